@@ -13,7 +13,7 @@
 mod builtin;
 mod commands;
 pub mod console;
-pub mod fit;
+pub mod fit_report;
 mod leaderboard;
 pub mod report;
 pub mod tidy;
@@ -21,6 +21,7 @@ pub mod tidy;
 pub use builtin::{Builtin, Group};
 pub use commands::main;
 pub use flatrate_core as core;
+pub use flatrate_fit as fit;
 pub use flatrate_harness as harness;
 pub use flatrate_models as models;
 pub use flatrate_optimizers as optimizers;

@@ -5,13 +5,12 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 use flatrate_core::{Formula, Registry, Settings};
-use serde_json::json;
 
 use super::files::{FormatOptions, Overwrite};
 use crate::Result;
 use crate::console::{note, print};
-use crate::fit::{self, Columns, Comparison, Dataset, Model};
-use crate::report::terminal;
+use crate::fit::{self, Columns, Dataset, Model};
+use crate::fit_report as show;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -90,14 +89,21 @@ pub(super) fn execute(options: &Options, registry: &Registry) -> Result<ExitCode
     let found = if let Some(plot) = &options.compare {
         options.overwrite.check(plot, &options.data)?;
         let comparison = fit::compare(read()?, &request, registry)?;
-        print(options.describe(&comparison))?;
-        comparison.draw().save_as(plot)?;
+        print(match options.json {
+            true => format!("{:#}\n", show::comparison_json(&comparison)),
+            false => show::comparison_text(&comparison),
+        })?;
+        show::comparison_plot(&comparison).save_as(plot)?;
         note(format_args!("Wrote {}", plot.display()));
         comparison.optimum
     } else {
         request.check(registry)?;
         let found = fit::fit(read()?, &request, registry)?;
-        print(if options.json { format!("{:#}\n", found.to_json()) } else { found.to_string() })?;
+        print(if options.json {
+            format!("{:#}\n", show::json(&found))
+        } else {
+            show::text(&found)
+        })?;
         found
     };
     if let fit::Stop::Ran(status) = found.status
@@ -146,25 +152,6 @@ impl Options {
     fn columns(&self, model: Model) -> Columns {
         let response = model.is_regression().then(|| self.response.clone().unwrap_or("y".into()));
         Columns { features: self.columns.clone(), response, intercept: self.intercept }
-    }
-
-    fn describe(&self, comparison: &Comparison) -> String {
-        if !self.json {
-            return format!("{}\n{}", comparison.optimum, terminal(&comparison.table()));
-        }
-        let mut json = comparison.optimum.to_json();
-        let entry = |entrant: &fit::Entrant| {
-            json!({
-                "optimizer": entrant.optimizer,
-                "status": entrant.status.name(),
-                "steps": entrant.steps,
-                "loss": entrant.loss,
-                "passes_to_optimum": entrant.passes_to_optimum,
-                "curve": entrant.curve,
-            })
-        };
-        json["methods"] = comparison.entrants.iter().map(entry).collect();
-        format!("{json:#}\n")
     }
 }
 

@@ -41,7 +41,7 @@ fn fit_with(rows: &[Vec<f64>], options: &Options) -> Fit {
 #[track_caller]
 fn optimum(rows: &[Vec<f64>], model: Model) -> Fit {
     let found = fit_with(rows, &Options::new(model));
-    assert_eq!(found.status, Stop::Ran(Status::Converged), "{found}");
+    assert_eq!(found.status, Stop::Ran(Status::Converged), "{found:?}");
     found
 }
 
@@ -69,7 +69,7 @@ fn ill_conditioned_regressions_keep_their_digits() {
                 f64::EPSILON * (rows[20][truth.len()].abs() / rows[20][j] + 10.0 * error);
             assert!(
                 (found.estimate.theta[j] - exact).abs() < rounding.max(1e-9 * exact.abs()),
-                "{found}"
+                "{found:?}"
             );
         }
     }
@@ -95,7 +95,7 @@ fn every_model_finds_its_truth_in_any_units() {
     {
         let rows = simulate(model, &truth, 2000, Seed::new(1));
         let found = optimum(&rows, model);
-        assert!(distance_up_to_sign(&found.estimate.theta[..3], &truth) < 0.15, "{found}");
+        assert!(distance_up_to_sign(&found.estimate.theta[..3], &truth) < 0.15, "{found:?}");
         for unit in [1e-6, 1e6, 1e-120] {
             let scaled = |row: &Vec<f64>| row.iter().map(|x| x * unit).collect();
             let again = optimum(&rows.iter().map(scaled).collect::<Vec<_>>(), model);
@@ -110,7 +110,7 @@ fn every_model_finds_its_truth_in_any_units() {
                 }
             };
             let back: Vec<f64> = again.estimate.theta.iter().map(|x| x / theta_unit).collect();
-            assert!(distance(&back, &found.estimate.theta) < 1e-9 * norm(&back), "{again}");
+            assert!(distance(&back, &found.estimate.theta) < 1e-9 * norm(&back), "{again:?}");
         }
     }
 }
@@ -123,7 +123,7 @@ fn a_named_method_ends_where_the_default_does() {
         let (named, best) = (fit_with(&rows, &options), optimum(&rows, model));
         assert!(
             named.status.is_success() && (named.loss - best.loss).abs() < 1e-10,
-            "{named}{best}"
+            "{named:?}{best:?}"
         );
     }
 }
@@ -137,7 +137,7 @@ fn egd_stops_early_on_a_shuffled_holdout() {
     let options = Options { optimizer: Some("egd".into()), ..Options::new(model) };
     let found = fit_with(&rows, &options);
     assert_eq!((found.status, found.held_out), (Stop::Early, 1000));
-    assert!(norm(&found.estimate.theta) < 0.25, "{found}");
+    assert!(norm(&found.estimate.theta) < 0.25, "{found:?}");
     // Steps that are far too long give no estimate, though some iterate is the best of them.
     let settings = [("eta", 0.1), ("beta", 0.01)].into();
     assert!(!fit_with(&rows, &Options { settings, ..options }).status.is_success());
@@ -149,7 +149,7 @@ fn restarts_escape_local_optima_and_say_so() {
         .map(|(x, i)| vec![x[0] + 10.0 * f64::from(i % 3), x[1] + 10.0 * f64::from(i % 2)])
         .collect();
     let six = optimum(&rows, Model::Mixture { components: 6, sigma: None });
-    assert!((six.estimate.sigma.unwrap() - 1.0).abs() < 0.1, "{six}");
+    assert!((six.estimate.sigma.unwrap() - 1.0).abs() < 0.1, "{six:?}");
     let restarts = optimum(&rows, Model::Mixture { components: 4, sigma: None }).restarts.unwrap();
     assert!(restarts.agreeing < restarts.runs && restarts.runner_up > Some(0.0));
 }
@@ -161,7 +161,7 @@ fn a_rare_cluster_survives_the_sketch() {
         let mut rows = simulate(GMM, &vec![0.0; dim], 40_000, Seed::new(5));
         rows[..5].iter_mut().for_each(|row| row[0] += 30.0);
         let found = optimum(&rows, PAIR);
-        assert!((found.estimate.weights[1] * 40_000.0 - 5.0).abs() < 1e-6, "{found}");
+        assert!((found.estimate.weights[1] * 40_000.0 - 5.0).abs() < 1e-6, "{found:?}");
     }
 }
 
@@ -172,6 +172,6 @@ fn no_start_beats_the_search_on_an_over_specified_mixture() {
     let best = optimum(&rows, model).log_likelihood().unwrap();
     for start in [[-0.1, 0.0, 0.1], [-3.0, 0.0, 3.0], [-1.0, 1.0, 4.0], [-4.0, -1.0, 1.0]] {
         let local = fit_with(&rows, &Options { start: Some(start.into()), ..Options::new(model) });
-        assert!(local.log_likelihood().unwrap() < best + 1e-6, "{local}");
+        assert!(local.log_likelihood().unwrap() < best + 1e-6, "{local:?}");
     }
 }

@@ -8,6 +8,7 @@ pub mod conformance;
 pub mod eigen;
 mod formula;
 mod model;
+pub mod numbers;
 mod objective;
 mod optimizer;
 mod oracle;

@@ -74,7 +74,7 @@ fn log_likelihood(rows: &Rows, options: &Options) -> Result<f64> {
         Dataset::points(names, (0..rows.len()).map(|index| Vec::from_iter(rows.row(index))))?;
     let found = fit::fit(data, options, &flatrate::registry())?;
     let total = found.log_likelihood().filter(|_| found.status.is_success());
-    Ok(total.ok_or_else(|| format!("the fit failed:\n{found}"))?)
+    Ok(total.ok_or_else(|| format!("the fit failed:\n{found:?}"))?)
 }
 
 /// EM with restarts until `target`; the answer is its highest log-likelihood.

@@ -27,9 +27,12 @@ fn the_log_likelihood_keeps_its_digits() {
             let rounding = 1e-11 + 4.0 * f64::EPSILON * size;
             for found in [optimum(&rows, model), fit_with(&rows, &by_em)] {
                 let total = found.log_likelihood().unwrap();
-                assert!((total - exact).abs() < 1000.0 * rounding, "{exact}\n{found}");
-                assert!((found.estimate.sigma.unwrap() - sigma).abs() < 1e-6 + rounding, "{found}");
-                assert!(found.status.is_success(), "{found}");
+                assert!((total - exact).abs() < 1000.0 * rounding, "{exact}\n{found:?}");
+                assert!(
+                    (found.estimate.sigma.unwrap() - sigma).abs() < 1e-6 + rounding,
+                    "{found:?}"
+                );
+                assert!(found.status.is_success(), "{found:?}");
             }
         }
     }

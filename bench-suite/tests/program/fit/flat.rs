@@ -25,7 +25,7 @@ fn a_flat_minimum_is_a_minimum() {
 #[test]
 fn polyak_reaches_a_flat_floor() {
     let found = fit_from(1.0, &QUARTIC, 2, Some("polyak"));
-    assert!(found.status.is_success() && found.estimate.theta[0].abs() < 1e-4, "{found}");
+    assert!(found.status.is_success() && found.estimate.theta[0].abs() < 1e-4, "{found:?}");
 }
 
 #[test]
@@ -34,10 +34,10 @@ fn a_flat_shoulder_is_not_a_minimum() {
     let rows = [[1.0, -1.0], [-1.0, 1.0]];
     for start in [0.0, 0.3] {
         let found = fit_from(start, &rows, 3, None);
-        assert!(found.status.is_success() && found.loss < 1e-20, "{found}");
+        assert!(found.status.is_success() && found.loss < 1e-20, "{found:?}");
         for method in ["newton", "normgd", "lbfgs", "auto"] {
             let found = fit_from(start, &rows, 3, Some(method));
-            assert_eq!(found.status.is_success(), found.loss < 1e-12, "{found}");
+            assert_eq!(found.status.is_success(), found.loss < 1e-12, "{found:?}");
         }
     }
 }

@@ -13,7 +13,7 @@ use super::{fit_with, optimum, simulate};
 #[track_caller]
 fn assert_right(case: Case) {
     let trial = case.run();
-    assert!(trial.is_right(), "{case:?}: the truth has {}\n{}", trial.truths_loss, trial.fit);
+    assert!(trial.is_right(), "{case:?}: the truth has {}\n{:?}", trial.truths_loss, trial.fit);
 }
 
 #[test]

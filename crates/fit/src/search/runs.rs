@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::descend;
 use super::starts::Starts;
-use crate::fit::loss::Loss;
-use crate::fit::yardstick::{SAME_OPTIMUM, Yardstick};
-use crate::fit::{Estimate, Regime, Restarts, Signal};
+use crate::loss::Loss;
+use crate::yardstick::{SAME_OPTIMUM, Yardstick};
+use crate::{Estimate, Regime, Restarts, Signal};
 
 /// A search without evidence ends after so many runs.
 pub(super) const MOST_RUNS: usize = 256;

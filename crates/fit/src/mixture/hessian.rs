@@ -14,7 +14,7 @@ const NEAR_ORIGIN: f64 = 300.0;
 /// Components more σ apart than this share no rows.
 const APART: f64 = 25.0;
 
-pub(in crate::fit) fn hessian(loss: &MixtureLoss, theta: &[f64]) -> Mat<f64> {
+pub(crate) fn hessian(loss: &MixtureLoss, theta: &[f64]) -> Mat<f64> {
     let fit = loss.layout().unpack(theta);
     let means: Vec<&[f64]> = atoms(&fit).into_iter().map(|atom| atom.0).collect();
     let overlaps = |&k: &usize| (0..k).any(|l| distance(means[k], means[l]) < APART * fit.noise);

@@ -15,7 +15,7 @@ pub(super) const MOST_POINTS: usize = 2048;
 const SPLITS: [f64; 2] = [0.3, 3.3];
 
 /// All rows if they are few, and otherwise a uniform sample.
-pub(in crate::fit) struct Points(pub Vec<Vec<f64>>);
+pub(crate) struct Points(pub Vec<Vec<f64>>);
 
 impl Points {
     pub fn of(rows: &Rows, seed: Seed) -> Self {

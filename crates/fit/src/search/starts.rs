@@ -4,8 +4,8 @@ use flatrate_core::Seed;
 use flatrate_core::vector::{norm, scale};
 use flatrate_kernels::{Rows, Source};
 
-use crate::fit::whiten::mean_weighted_row;
-use crate::fit::{Estimate, Model};
+use crate::whiten::mean_weighted_row;
+use crate::{Estimate, Model};
 
 /// An endless, seeded list of starts for rows of unit size.
 pub(super) struct Starts {

@@ -193,7 +193,7 @@ fn check_centre(data: &Dataset, extents: &[Extent]) -> Result<()> {
             "the data is not centred on 0, as gmm assumes: column `{}` has mean {}; \
              subtract the means, or use --model mixture",
             data.features[column],
-            crate::report::numbers::significant(extents[column].mean)
+            flatrate_core::numbers::significant(extents[column].mean)
         )
         .into()),
     }

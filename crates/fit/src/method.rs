@@ -11,7 +11,7 @@ use super::optimum;
 use super::yardstick::{SAME_OPTIMUM, Yardstick};
 use super::{Estimate, Fit, Model, Options, Stop};
 use crate::Result;
-use crate::report::numbers::significant;
+use flatrate_core::numbers::significant;
 
 const USUAL_STEPS: usize = 1000;
 /// The share that the EGD paper holds out.

@@ -1,22 +1,17 @@
 //! Every method on the same data, from the same start.
 
 use flatrate_core::{Optimizer, Registry, Settings, Status};
-use flatrate_plot::{Axis, Drawing, Figure, Panel, Series};
 use rayon::prelude::*;
 
 use super::inspect::inspect;
 use super::method::{Arena, build};
 use super::{Dataset, Fit, Options};
 use crate::Result;
-use crate::report::Table;
-use crate::report::numbers::significant;
 
 /// A log-likelihood this close to the optimum's is within one standard error of it.
 const STATISTICALLY_EQUAL: f64 = 0.5;
 /// A curve has a point whenever the passes have grown by this factor.
 const CURVE_SPACING: f64 = 1.02;
-/// The share of the start's excess loss at which the plot ends.
-const PLOT_FLOOR: f64 = 1e-12;
 
 /// The outcome of [`compare`].
 #[derive(Clone, Debug)]
@@ -98,50 +93,5 @@ impl Entrant {
         curve.extend(last);
         let (optimizer, status, steps) = (name.to_owned(), outcome.status, outcome.steps);
         Self { optimizer, status, steps, loss: least, passes_to_optimum, curve }
-    }
-}
-
-impl Comparison {
-    /// A row for each method.
-    pub fn table(&self) -> Table {
-        let header = ["method", "passes to the optimum", "least excess loss", "steps", "status"];
-        let (mut table, lowest) = (Table::new(header), self.lowest());
-        for entrant in &self.entrants {
-            table.push([
-                entrant.optimizer.clone(),
-                entrant.passes_to_optimum.map_or("never".into(), |passes| passes.to_string()),
-                significant(entrant.loss - lowest),
-                entrant.steps.to_string(),
-                entrant.status.name().to_owned(),
-            ]);
-        }
-        table
-    }
-
-    /// The loss above the lowest found, by passes. A curve ends at the foot of the plot.
-    pub fn draw(&self) -> Drawing {
-        let lowest = self.lowest();
-        let first = self.entrants.first().map_or(1.0, |entrant| entrant.curve[0].1 - lowest);
-        let floor = (PLOT_FLOOR * first).max(8.0 * f64::EPSILON * lowest.abs());
-        let shown = |entrant: &Entrant| -> Vec<(f64, f64)> {
-            let excess = entrant.curve.iter().map(|&(passes, loss)| (1.0 + passes, loss - lowest));
-            let end = excess.clone().position(|point| point.1 <= floor).unwrap_or(usize::MAX - 1);
-            excess.take(end + 1).map(|(x, y)| (x, if y < floor { floor } else { y })).collect()
-        };
-        let longest = self.entrants.iter().flat_map(shown).map(|point| point.0).fold(2.0, f64::max);
-        let panel = |entrants: &[Entrant]| {
-            let x = Axis::log("1 + passes over the data").max(1.2 * longest);
-            let y = Axis::log("loss − lowest loss").min(floor).max(100.0 * first);
-            let line = |entrant: &Entrant| Series::method(&entrant.optimizer, shown(entrant));
-            Panel::new(x, y).with_all(entrants.iter().map(line))
-        };
-        // More than seven curves in a panel cannot be told apart.
-        let panels = self.entrants.len().div_ceil(7).max(1);
-        Figure::new(self.entrants.chunks(self.entrants.len().div_ceil(panels).max(1)).map(panel))
-            .draw()
-    }
-
-    fn lowest(&self) -> f64 {
-        self.entrants.iter().map(|entrant| entrant.loss).fold(self.optimum.loss, f64::min)
     }
 }

@@ -1,11 +1,11 @@
 //! Fits a model to a user's own data.
 //!
 //! ```
-//! use flatrate::fit::{Dataset, Model, Options, fit};
+//! use flatrate_fit::{Dataset, Model, Options, fit};
 //!
 //! let rows = [[0.0, 1.0], [1.0, 3.5], [2.0, 4.0], [3.0, 7.5]];
 //! let data = Dataset::regression(["x"], "y", true, rows)?;
-//! let found = fit(data, &Options::new(Model::Glm { power: 1 }), &flatrate::registry())?;
+//! let found = fit(data, &Options::new(Model::Glm { power: 1 }), &Default::default())?;
 //! assert!(found.status.is_success());
 //! let (intercept, slope) = (found.estimate.theta[0], found.estimate.theta[1]);
 //! assert!((intercept - 1.0).abs() < 1e-12 && (slope - 2.0).abs() < 1e-12);
@@ -37,7 +37,8 @@ pub use model::{Estimate, Model};
 pub use outcome::{Fit, Restarts, Stop};
 pub use regime::{Regime, Signal};
 
-use crate::Result;
+/// A failure here is bad input; its message says what is wrong.
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// The most parameters in a fit, whose final check takes a dense Hessian apart.
 pub const MOST_PARAMETERS: usize = 2500;

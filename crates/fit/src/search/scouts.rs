@@ -10,9 +10,9 @@ use super::sample::{median_square_length, tamed_sample};
 use super::starts::Starts;
 use super::tame::Tamed;
 use super::{CHEAP_NUMBERS, descend};
-use crate::fit::loss::Loss;
-use crate::fit::yardstick::Yardstick;
-use crate::fit::{Estimate, Model, Signal};
+use crate::loss::Loss;
+use crate::yardstick::Yardstick;
+use crate::{Estimate, Model, Signal};
 
 /// So many scouts run whatever the evidence, if they are cheap.
 const CHEAP_SCOUTS: usize = 32;

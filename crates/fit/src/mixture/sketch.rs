@@ -7,7 +7,7 @@ use flatrate_kernels::{Rows, Source};
 use flatrate_models::Components;
 
 use super::starts::squared_gap;
-use crate::fit::dataset::for_each_row;
+use crate::dataset::for_each_row;
 
 /// In more dimensions a grid that is fine enough has a cell for nearly every row.
 const HIGHEST_GRID: usize = 5;

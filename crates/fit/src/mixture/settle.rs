@@ -8,7 +8,7 @@ use flatrate_core::vector::{add_scaled, dot, norm};
 use flatrate_core::{Mat, Objective};
 use flatrate_models::{Components, MixtureLoss};
 
-use crate::fit::search::descend;
+use crate::search::descend;
 
 /// With more parameters a dense Hessian costs more than the steps that it saves.
 const LARGEST_DENSE: usize = 64;
@@ -18,7 +18,7 @@ const RADII: [f64; 2] = [0.5, 2.0];
 
 /// Where a run ended.
 #[derive(Clone)]
-pub(in crate::fit) struct Candidate {
+pub(crate) struct Candidate {
     pub components: Components,
     /// The loss; infinite if it is not a number.
     pub value: f64,

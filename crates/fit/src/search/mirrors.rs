@@ -5,7 +5,7 @@ use flatrate_kernels::{Rows, Source};
 
 use super::runs::Runs;
 use super::tame::for_each_square_length;
-use crate::fit::Signal;
+use crate::Signal;
 
 const MIRRORS: usize = 16;
 

@@ -11,7 +11,7 @@ use super::search::{self, Found, MOST_STEPS, Search};
 use super::yardstick::{SAME_OPTIMUM, Yardstick};
 use super::{Estimate, Fit, Model, Options, Regime, Signal, Stop, mixture};
 use crate::Result;
-use crate::report::numbers::significant;
+use flatrate_core::numbers::significant;
 
 /// How often a point that fails the check is a new start.
 const MOST_RESUMPTIONS: usize = 3;

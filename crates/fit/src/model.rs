@@ -96,7 +96,7 @@ impl Model {
     }
 
     /// Whether −θ fits as well as θ.
-    pub(super) fn ignores_sign(self) -> bool {
+    pub fn ignores_sign(self) -> bool {
         match self {
             Self::Glm { power } => power % 2 == 0,
             Self::Gmm { .. } | Self::MixedRegression { .. } => true,
