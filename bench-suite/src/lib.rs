@@ -15,8 +15,6 @@ mod commands;
 pub mod console;
 pub mod fit_report;
 mod leaderboard;
-pub mod report;
-pub mod tidy;
 
 pub use builtin::{Builtin, Group};
 pub use commands::main;
@@ -26,6 +24,8 @@ pub use flatrate_harness as harness;
 pub use flatrate_models as models;
 pub use flatrate_optimizers as optimizers;
 pub use flatrate_rates as rates;
+pub use flatrate_report as report;
+pub use flatrate_report::tidy;
 pub use flatrate_table as table;
 pub use flatrate_theory as theory;
 

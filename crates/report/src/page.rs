@@ -7,7 +7,7 @@ use super::typeset::tagged;
 /// A page that needs no other file, script or network. All text given to it is escaped.
 ///
 /// ```
-/// use flatrate::report::{Page, Table};
+/// use flatrate_report::{Page, Table};
 ///
 /// let mut table = Table::new(["method", "verdict"]);
 /// table.push(["<mine>", "confirmed"]);

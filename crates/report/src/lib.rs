@@ -9,6 +9,7 @@ mod experiment;
 pub mod numbers;
 mod page;
 pub mod paths;
+pub mod tidy;
 mod typeset;
 pub mod verdicts;
 
