@@ -28,6 +28,8 @@ impl Frame {
             sample: model.map.sample(trial.sample),
             radius: trial.radius,
             model: &model,
+            context: trial.context,
+            cancellation: trial.cancellation,
         })
     }
 }

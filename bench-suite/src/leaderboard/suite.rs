@@ -137,7 +137,7 @@ fn addition(with: &str, registry: &Registry) -> Result<(String, String)> {
         }
         Ok(_) => format!("name = {quoted}"),
         Err(_) if is_word => {
-            let names = registry.optimizers().iter().map(|entry| entry.name);
+            let names = registry.optimizers().iter().map(|entry| &entry.name);
             return Err(format!("--with: {}", unknown_name("method", with, names)).into());
         }
         Err(_) => format!("name = \"rule\"\nlabel = {quoted}\nstep = {quoted}"),
@@ -160,9 +160,7 @@ fn check_fairness(experiment: &Experiment) -> std::result::Result<(), String> {
 }
 
 fn with_control(registry: &Registry) -> Registry {
-    let mut copy = Registry::default();
-    registry.models().iter().for_each(|entry| copy.add_model(Entry { ..*entry }));
-    registry.optimizers().iter().for_each(|entry| copy.add_optimizer(Entry { ..*entry }));
+    let mut copy = registry.clone();
     copy.add_optimizer(Entry {
         name: "zero",
         summary: "the control: it always answers 0",

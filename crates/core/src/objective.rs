@@ -1,10 +1,12 @@
 use faer::Mat;
 
+use crate::vector::{add_scaled, norm, scale};
+
 /// A loss to minimise.
 ///
 /// Values leave out [`constant`](Self::constant): near a singular truth, the part of the loss that
-/// varies would be lost in its rounding. Only `dim`, `value_gradient` and `curvature` are
-/// required; override the others where they can be faster.
+/// varies would be lost in its rounding. Only `dim` and `value_gradient` are required;
+/// override the others where they can be faster.
 pub trait Objective: Send + Sync {
     /// The number of parameters.
     fn dim(&self) -> usize;
@@ -13,7 +15,23 @@ pub trait Objective: Send + Sync {
     fn value_gradient(&self, theta: &[f64], gradient: &mut [f64]) -> f64;
 
     /// The Hessian at `theta`, as an operator. Work that all its products share belongs here.
-    fn curvature<'a>(&'a self, theta: &[f64]) -> Curvature<'a>;
+    ///
+    /// By default, central differences of the gradient over a step of 6·10⁻⁶ times the larger of 1
+    /// and ‖θ‖, which suits parameters that matter on a scale of 10⁻³ or more.
+    fn curvature<'a>(&'a self, theta: &[f64]) -> Curvature<'a> {
+        let (theta, mut behind) = (theta.to_vec(), vec![0.0; theta.len()]);
+        let length = f64::EPSILON.cbrt() * norm(&theta).max(1.0);
+        Box::new(move |vector, product| {
+            let step = length / norm(vector).max(f64::MIN_POSITIVE);
+            for (step, gradient) in [(step, &mut *product), (-step, &mut behind)] {
+                let mut point = theta.clone();
+                add_scaled(&mut point, step, vector);
+                self.gradient(&point, gradient);
+            }
+            add_scaled(product, -1.0, &behind);
+            scale(product, 0.5 / step);
+        })
+    }
 
     /// What to add to a value to get the loss as it is usually defined.
     fn constant(&self) -> f64 {

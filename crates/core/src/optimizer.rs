@@ -1,4 +1,4 @@
-use crate::{Oracle, Status};
+use crate::{Oracle, RunContext, Status};
 
 /// A method with its settings fixed. It holds no state, so trials share it.
 pub trait Optimizer: Send + Sync {
@@ -19,7 +19,11 @@ pub trait Optimizer: Send + Sync {
 
 /// One run of a method.
 pub trait Stepper {
+    /// Called once, before the first step: the place to size the state or to seed a generator.
+    fn init(&mut self, _start: &[f64], _context: &RunContext) {}
+
     /// Moves `theta` from iterate `t`, counted from 0, to the next; or says why the run ends at
-    /// iterate `t`, in which case any change to `theta` is ignored.
+    /// iterate `t`, in which case any change to `theta` is ignored. An error that is no result of
+    /// the method is a [`Fault`](crate::Fault).
     fn step(&mut self, t: usize, theta: &mut [f64], oracle: &mut Oracle) -> Result<(), Status>;
 }

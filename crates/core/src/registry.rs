@@ -1,30 +1,76 @@
+use std::sync::Arc;
+
 use crate::{Domain, Model, Optimizer, Setting, SettingError, Settings, unknown_name};
 
-/// A named constructor of a model or a method.
+/// A model or method whose code is part of the program. It can be a constant.
 pub struct Entry<T: ?Sized> {
     /// Its name in experiment files.
     pub name: &'static str,
     /// One line for `flatrate list`.
     pub summary: &'static str,
-    /// The settings that it accepts. With a [`Domain::Text`] setting, which holds a formula, it
-    /// also accepts numbers of any name: the formula's constants.
+    /// The settings that it accepts.
     pub settings: &'static [Setting],
     /// Makes one from checked settings.
     pub construct: fn(&Settings) -> Result<Box<T>, SettingError>,
 }
 
-impl<T: ?Sized> Entry<T> {
+impl<T: ?Sized + 'static> Entry<T> {
+    /// Checks `given`, and fills in the defaults.
+    pub fn complete(self, given: &Settings) -> Result<Settings, SettingError> {
+        Factory::from(self).complete(given)
+    }
+
+    /// Checks `given`, and makes one.
+    pub fn build(self, given: &Settings) -> Result<Box<T>, SettingError> {
+        Factory::from(self).build(given)
+    }
+}
+
+type Constructor<T> = dyn Fn(&Settings) -> Result<Box<T>, SettingError> + Send + Sync;
+
+/// What a [`Registry`] holds: an [`Entry`], or its like with a constructor that owns state.
+pub struct Factory<T: ?Sized> {
+    /// Its name in experiment files.
+    pub name: String,
+    /// One line for `flatrate list`.
+    pub summary: String,
+    /// The settings that it accepts.
+    pub settings: Vec<Setting>,
+    /// The domain of settings with any other name, if it accepts them.
+    pub other_settings: Option<Domain>,
+    /// A digest of all that its results depend on but the program and the settings: data that it
+    /// has read, or code that it interprets. Records are reused only under the same fingerprint.
+    pub fingerprint: String,
+    /// Makes one from checked settings.
+    pub construct: Box<Constructor<T>>,
+}
+
+impl<T: ?Sized + 'static> From<Entry<T>> for Factory<T> {
+    fn from(Entry { name, summary, settings, construct }: Entry<T>) -> Self {
+        let has_formula = settings.iter().any(|setting| setting.domain == Domain::Formula);
+        Self {
+            name: name.to_owned(),
+            summary: summary.to_owned(),
+            settings: settings.to_vec(),
+            other_settings: has_formula.then_some(Domain::Real),
+            fingerprint: String::new(),
+            construct: Box::new(construct),
+        }
+    }
+}
+
+impl<T: ?Sized> Factory<T> {
+    /// The setting called `key`, if it declares one.
+    pub fn setting(&self, key: &str) -> Option<&Setting> {
+        self.settings.iter().find(|setting| setting.name == key)
+    }
+
     /// The domain of the setting `key`.
     pub fn domain(&self, key: &str) -> Result<Domain, SettingError> {
-        if let Some(setting) = self.settings.iter().find(|setting| setting.name == key) {
-            return Ok(setting.domain);
-        }
-        if self.settings.iter().any(|setting| setting.domain == Domain::Text) {
-            return Ok(Domain::Real);
-        }
-        let kind = format!("{} setting", self.name);
-        let known = self.settings.iter().map(|setting| setting.name);
-        Err(SettingError::new(key, unknown_name(&kind, key, known)))
+        self.setting(key).map(|setting| setting.domain).or(self.other_settings).ok_or_else(|| {
+            let known = self.settings.iter().map(|setting| &setting.name);
+            SettingError::new(key, unknown_name(&format!("{} setting", self.name), key, known))
+        })
     }
 
     /// Checks `given`, and fills in the defaults.
@@ -32,8 +78,8 @@ impl<T: ?Sized> Entry<T> {
         for (key, value) in given.iter() {
             self.domain(key)?.check(key, value)?;
         }
-        let absent = self.settings.iter().filter(|setting| given.get(setting.name).is_none());
-        let defaults = absent.filter_map(|setting| Some((setting.name, setting.default?)));
+        let absent = self.settings.iter().filter(|setting| given.get(&setting.name).is_none());
+        let defaults = absent.filter_map(|setting| Some((&setting.name, setting.default_value()?)));
         Ok(defaults.fold(given.clone(), |all, (key, default)| all.with(key, default)))
     }
 
@@ -45,52 +91,65 @@ impl<T: ?Sized> Entry<T> {
 
 /// The models and methods that experiments can name. An outside crate adds its own, and gets the
 /// whole program.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Registry {
-    models: Vec<Entry<dyn Model>>,
-    optimizers: Vec<Entry<dyn Optimizer>>,
+    models: Vec<Arc<Factory<dyn Model>>>,
+    optimizers: Vec<Arc<Factory<dyn Optimizer>>>,
 }
 
 impl Registry {
     /// Adds a model, in place of any with the same name.
     pub fn add_model(&mut self, entry: Entry<dyn Model>) {
-        self.models.retain(|known| known.name != entry.name);
-        self.models.push(entry);
+        self.add_model_factory(entry.into());
     }
 
     /// Adds a method, in place of any with the same name.
     pub fn add_optimizer(&mut self, entry: Entry<dyn Optimizer>) {
-        self.optimizers.retain(|known| known.name != entry.name);
-        self.optimizers.push(entry);
+        self.add_optimizer_factory(entry.into());
+    }
+
+    /// The same for a model that owns state.
+    pub fn add_model_factory(&mut self, factory: Factory<dyn Model>) {
+        add(&mut self.models, factory);
+    }
+
+    /// The same for a method that owns state.
+    pub fn add_optimizer_factory(&mut self, factory: Factory<dyn Optimizer>) {
+        add(&mut self.optimizers, factory);
     }
 
     /// All models, in the order they were added.
-    pub fn models(&self) -> &[Entry<dyn Model>] {
+    pub fn models(&self) -> &[Arc<Factory<dyn Model>>] {
         &self.models
     }
 
     /// All methods, in the order they were added.
-    pub fn optimizers(&self) -> &[Entry<dyn Optimizer>] {
+    pub fn optimizers(&self) -> &[Arc<Factory<dyn Optimizer>>] {
         &self.optimizers
     }
 
     /// The model called `name`.
-    pub fn model(&self, name: &str) -> Result<&Entry<dyn Model>, SettingError> {
+    pub fn model(&self, name: &str) -> Result<&Factory<dyn Model>, SettingError> {
         find(&self.models, "model", name)
     }
 
     /// The method called `name`.
-    pub fn optimizer(&self, name: &str) -> Result<&Entry<dyn Optimizer>, SettingError> {
+    pub fn optimizer(&self, name: &str) -> Result<&Factory<dyn Optimizer>, SettingError> {
         find(&self.optimizers, "method", name)
     }
 }
 
+fn add<T: ?Sized>(factories: &mut Vec<Arc<Factory<T>>>, factory: Factory<T>) {
+    factories.retain(|known| known.name != factory.name);
+    factories.push(Arc::new(factory));
+}
+
 fn find<'a, T: ?Sized>(
-    entries: &'a [Entry<T>],
+    factories: &'a [Arc<Factory<T>>],
     kind: &str,
     name: &str,
-) -> Result<&'a Entry<T>, SettingError> {
-    entries.iter().find(|entry| entry.name == name).ok_or_else(|| {
-        SettingError::new("name", unknown_name(kind, name, entries.iter().map(|entry| entry.name)))
-    })
+) -> Result<&'a Factory<T>, SettingError> {
+    let names = factories.iter().map(|factory| &factory.name);
+    let found = factories.iter().find(|factory| factory.name == name).map(Arc::as_ref);
+    found.ok_or_else(|| SettingError::new("name", unknown_name(kind, name, names)))
 }

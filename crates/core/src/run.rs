@@ -2,7 +2,7 @@ use std::ops::ControlFlow;
 
 use crate::eigen::Lanczos;
 use crate::vector::{norm, scale};
-use crate::{Objective, Optimizer, Oracle, Status};
+use crate::{Cancellation, Objective, Optimizer, Oracle, Seed, Status};
 
 /// An iterate this many times longer than the first two has diverged. Waiting for overflow would
 /// cost passes, and let the step cap hide a divergence.
@@ -23,6 +23,17 @@ impl Budget {
     pub fn steps(steps: usize) -> Self {
         Self { steps, passes: f64::INFINITY }
     }
+}
+
+/// What a method may know of its run. It holds nothing of the truth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RunContext {
+    /// The number of parameters.
+    pub dim: usize,
+    /// The rows behind the loss; 0 for a loss that has none.
+    pub rows: usize,
+    /// The source of a method's random numbers. All methods of a trial get the same one.
+    pub seed: Seed,
 }
 
 /// A point of a run, always finite. Step 0 is the start.
@@ -49,7 +60,65 @@ pub struct Outcome {
     pub theta: Vec<f64>,
 }
 
-/// Runs a method from `start`, and shows `observe` every iterate, the start included.
+/// A method on a loss, ready to run.
+pub struct Run<'a> {
+    /// The method.
+    pub optimizer: &'a dyn Optimizer,
+    /// The loss.
+    pub objective: &'a dyn Objective,
+    /// The first iterate.
+    pub start: &'a [f64],
+    /// When it must end.
+    pub budget: Budget,
+    /// What the method is told.
+    pub context: RunContext,
+    /// Checked before each step.
+    pub cancellation: &'a Cancellation,
+}
+
+impl Run<'_> {
+    /// Shows `observe` every iterate, the start included. It may end the run there, and says with
+    /// what status. A [`Fault`](crate::Fault) passes through.
+    pub fn observe(self, mut observe: impl FnMut(Iterate) -> ControlFlow<Status>) -> Outcome {
+        let Self { optimizer, objective, start, budget, context, cancellation } = self;
+        let mut oracle = Oracle::new(objective);
+        let mut stepper = optimizer.start();
+        stepper.init(start, &context);
+        let (mut theta, mut next) = (start.to_vec(), start.to_vec());
+        let mut reach = norm(start);
+        let (mut steps, mut resting) = (0, false);
+        let status = loop {
+            let iterate = Iterate { step: steps, passes: oracle.passes(), theta: &theta };
+            if let ControlFlow::Break(status) = observe(iterate) {
+                break status;
+            }
+            if steps >= budget.steps || oracle.passes() >= budget.passes {
+                break Status::StepCap;
+            }
+            cancellation.check();
+            if let Err(status) = stepper.step(steps, &mut next, &mut oracle) {
+                break status;
+            }
+            let length = norm(&next);
+            if steps == 0 || reach == 0.0 {
+                reach = reach.max(length);
+            }
+            if !length.is_finite() || length > DIVERGED_GROWTH * reach {
+                break Status::Diverged;
+            }
+            // A step may vanish in rounding and a later one not, so only a zero gradient ends the run.
+            let was_resting = std::mem::replace(&mut resting, next == theta);
+            if resting && !was_resting && is_stationary(objective, &theta) {
+                break kind_of_stationary_point(objective, &theta);
+            }
+            theta.copy_from_slice(&next);
+            steps += 1;
+        };
+        Outcome { status, steps, passes: oracle.passes(), theta }
+    }
+}
+
+/// A [`Run`] outside any trial: it has no rows and a fixed seed, and nothing stops it early.
 pub fn run(
     optimizer: &dyn Optimizer,
     objective: &dyn Objective,
@@ -57,49 +126,12 @@ pub fn run(
     budget: Budget,
     mut observe: impl FnMut(Iterate),
 ) -> Outcome {
-    run_until(optimizer, objective, start, budget, |iterate| {
+    let context = RunContext { dim: start.len(), rows: 0, seed: Seed::new(0) };
+    let cancellation = &Cancellation::default();
+    Run { optimizer, objective, start, budget, context, cancellation }.observe(|iterate| {
         observe(iterate);
         ControlFlow::Continue(())
     })
-}
-
-/// As [`run`], but `observe` may end the budget at the iterate that it is shown.
-pub fn run_until(
-    optimizer: &dyn Optimizer,
-    objective: &dyn Objective,
-    start: &[f64],
-    budget: Budget,
-    mut observe: impl FnMut(Iterate) -> ControlFlow<()>,
-) -> Outcome {
-    let mut oracle = Oracle::new(objective);
-    let mut stepper = optimizer.start();
-    let (mut theta, mut next) = (start.to_vec(), start.to_vec());
-    let mut reach = norm(start);
-    let (mut steps, mut resting) = (0, false);
-    let status = loop {
-        let flow = observe(Iterate { step: steps, passes: oracle.passes(), theta: &theta });
-        if flow.is_break() || steps >= budget.steps || oracle.passes() >= budget.passes {
-            break Status::StepCap;
-        }
-        if let Err(status) = stepper.step(steps, &mut next, &mut oracle) {
-            break status;
-        }
-        let length = norm(&next);
-        if steps == 0 || reach == 0.0 {
-            reach = reach.max(length);
-        }
-        if !length.is_finite() || length > DIVERGED_GROWTH * reach {
-            break Status::Diverged;
-        }
-        // A step may vanish in rounding and a later one not, so only a zero gradient ends the run.
-        let was_resting = std::mem::replace(&mut resting, next == theta);
-        if resting && !was_resting && is_stationary(objective, &theta) {
-            break kind_of_stationary_point(objective, &theta);
-        }
-        theta.copy_from_slice(&next);
-        steps += 1;
-    };
-    Outcome { status, steps, passes: oracle.passes(), theta }
 }
 
 fn is_stationary(objective: &dyn Objective, theta: &[f64]) -> bool {

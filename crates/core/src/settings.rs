@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -8,8 +9,10 @@ pub enum Value {
     Number(f64),
     /// A list of numbers.
     Vector(Vec<f64>),
-    /// Text, such as a step rule.
+    /// Text, such as a step rule or the name of a choice.
     Text(String),
+    /// True or false.
+    Boolean(bool),
 }
 
 impl From<f64> for Value {
@@ -21,6 +24,12 @@ impl From<f64> for Value {
 impl From<Vec<f64>> for Value {
     fn from(vector: Vec<f64>) -> Self {
         Self::Vector(vector)
+    }
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Self::Boolean(truth)
     }
 }
 
@@ -39,6 +48,7 @@ impl fmt::Display for Value {
             Self::Number(number) => write!(formatter, "{number}"),
             Self::Vector(vector) => write!(formatter, "{vector:?}"),
             Self::Text(text) => write!(formatter, "{text:?}"),
+            Self::Boolean(truth) => write!(formatter, "{truth}"),
         }
     }
 }
@@ -52,16 +62,23 @@ pub enum Domain {
     Above(f64),
     /// A number no less than the bound.
     AtLeast(f64),
-    /// A number in (0, 1].
-    Fraction,
-    /// A number in [0, 1).
-    Share,
+    /// A number in the interval (a, b].
+    LeftOpen(f64, f64),
+    /// A number in the interval [a, b).
+    RightOpen(f64, f64),
     /// A whole number between the bounds, both included.
     Whole(usize, usize),
     /// A list of numbers.
     Vector,
-    /// Text.
+    /// True or false.
+    Boolean,
+    /// One of these words; by default the first.
+    Choice(&'static [&'static str]),
+    /// Any text.
     Text,
+    /// The text of a [`Formula`](crate::Formula) that the method evaluates itself. Numbers of any
+    /// name may be set beside it, as its constants.
+    Formula,
 }
 
 impl Domain {
@@ -72,11 +89,14 @@ impl Domain {
     pub fn check(self, key: &str, value: &Value) -> Result<(), SettingError> {
         let holds = match (self, value) {
             (_, Value::Number(x)) if !x.is_finite() => false,
-            (Self::Real, Value::Number(_)) | (Self::Text, Value::Text(_)) => true,
+            (Self::Real, Value::Number(_))
+            | (Self::Boolean, Value::Boolean(_))
+            | (Self::Text | Self::Formula, Value::Text(_)) => true,
+            (Self::Choice(words), Value::Text(word)) => words.contains(&word.as_str()),
             (Self::Above(bound), &Value::Number(x)) => x > bound,
             (Self::AtLeast(bound), &Value::Number(x)) => x >= bound,
-            (Self::Fraction, &Value::Number(x)) => x > 0.0 && x <= 1.0,
-            (Self::Share, Value::Number(x)) => (0.0..1.0).contains(x),
+            (Self::LeftOpen(low, high), &Value::Number(x)) => low < x && x <= high,
+            (Self::RightOpen(low, high), &Value::Number(x)) => low <= x && x < high,
             (Self::Whole(low, high), Value::Number(x)) => {
                 x.fract() == 0.0 && (low as f64..=high as f64).contains(x)
             }
@@ -94,24 +114,27 @@ impl fmt::Display for Domain {
             Self::Real => write!(formatter, "a finite number"),
             Self::Above(bound) => write!(formatter, "a number above {bound}"),
             Self::AtLeast(bound) => write!(formatter, "a number of at least {bound}"),
-            Self::Fraction => write!(formatter, "a number in (0, 1]"),
-            Self::Share => write!(formatter, "a number in [0, 1)"),
+            Self::LeftOpen(low, high) => write!(formatter, "a number in ({low}, {high}]"),
+            Self::RightOpen(low, high) => write!(formatter, "a number in [{low}, {high})"),
             Self::Whole(low, high) => write!(formatter, "a whole number from {low} to {high}"),
             Self::Vector => write!(formatter, "a list of finite numbers"),
+            Self::Boolean => write!(formatter, "true or false"),
+            Self::Choice(words) => write!(formatter, "one of {}", words.join(", ")),
             Self::Text => write!(formatter, "text"),
+            Self::Formula => write!(formatter, "a formula"),
         }
     }
 }
 
 /// A setting that a model or method accepts.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Setting {
     /// Its key in an experiment file.
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
     /// The values it may take.
     pub domain: Domain,
     /// Its value when it is not given.
-    pub default: Option<f64>,
+    pub default: Option<Value>,
     /// What it means, for `flatrate list`.
     pub help: &'static str,
 }
@@ -119,12 +142,26 @@ pub struct Setting {
 impl Setting {
     /// A number with a default.
     pub const fn new(name: &'static str, domain: Domain, default: f64, help: &'static str) -> Self {
-        Self { name, domain, default: Some(default), help }
+        Self { name: Cow::Borrowed(name), domain, default: Some(Value::Number(default)), help }
     }
 
-    /// A setting that is absent unless given.
+    /// True or false, with a default.
+    pub const fn boolean(name: &'static str, default: bool, help: &'static str) -> Self {
+        let name = Cow::Borrowed(name);
+        Self { name, domain: Domain::Boolean, default: Some(Value::Boolean(default)), help }
+    }
+
+    /// A setting that is absent unless given, or a [`Domain::Choice`].
     pub const fn optional(name: &'static str, domain: Domain, help: &'static str) -> Self {
-        Self { name, domain, default: None, help }
+        Self { name: Cow::Borrowed(name), domain, default: None, help }
+    }
+
+    /// What a constructor gets when the setting is not given.
+    pub fn default_value(&self) -> Option<Value> {
+        match (&self.default, self.domain) {
+            (None, Domain::Choice(&[first, ..])) => Some(first.into()),
+            (default, _) => default.clone(),
+        }
     }
 }
 
@@ -166,6 +203,14 @@ impl Settings {
     pub fn vector(&self, key: &str) -> Result<&[f64], SettingError> {
         match self.get(key) {
             Some(Value::Vector(vector)) => Ok(vector),
+            _ => Err(SettingError::missing(key)),
+        }
+    }
+
+    /// True or false; an error if it is absent.
+    pub fn boolean(&self, key: &str) -> Result<bool, SettingError> {
+        match self.get(key) {
+            Some(Value::Boolean(truth)) => Ok(*truth),
             _ => Err(SettingError::missing(key)),
         }
     }

@@ -21,11 +21,13 @@ pub enum Status {
     InvalidStep,
     /// The method needs an EM step, and the model has none.
     Skipped,
+    /// The run came within the radius, and was asked for no more.
+    Arrived,
 }
 
 impl Status {
     /// Every status.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Converged,
         Self::StepCap,
         Self::Diverged,
@@ -35,6 +37,7 @@ impl Status {
         Self::Stalled,
         Self::InvalidStep,
         Self::Skipped,
+        Self::Arrived,
     ];
 
     /// The word for it in CSV and JSON.
@@ -49,6 +52,7 @@ impl Status {
             Self::Stalled => "stalled",
             Self::InvalidStep => "invalid-step",
             Self::Skipped => "skipped",
+            Self::Arrived => "arrived",
         }
     }
 
@@ -59,7 +63,8 @@ impl Status {
 
     /// Whether the method could not go on, though its iterates stayed finite.
     pub fn is_breakdown(self) -> bool {
-        !matches!(self, Self::Converged | Self::StepCap | Self::Diverged | Self::Skipped)
+        use Status::{Arrived, Converged, Diverged, Skipped, StepCap};
+        !matches!(self, Converged | StepCap | Diverged | Skipped | Arrived)
     }
 }
 
@@ -79,6 +84,7 @@ impl fmt::Display for Status {
             Self::Stalled => "stalled: no step lowers the loss",
             Self::InvalidStep => "the step rule gave NaN; check its formula",
             Self::Skipped => "skipped: the model has no EM step",
+            Self::Arrived => "stopped on coming within the radius",
         })
     }
 }

@@ -2,12 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use flatrate_core::{Budget, Iterate, Objective, Outcome, Status};
+use flatrate_core::{Budget, EarlyStopping, Iterate, Outcome, Status};
 
 use crate::{Contender, Course, Record, Trial};
 
-/// Validation losses are scored this many at a time, in one trip through the rows.
-const BATCH: usize = 128;
 /// The share of the cap at which the earlier errors are taken.
 const EARLIER: f64 = 0.75;
 /// An error has settled if it changed by less than this share since then.
@@ -17,9 +15,9 @@ const FEWEST_STEPS_TO_SETTLE: usize = 1000;
 const AT_REST: f64 = 1e-9;
 
 pub(crate) struct Scorer<'a> {
-    training: &'a dyn Objective,
+    trial: &'a Trial<'a>,
     arrival: Arrival,
-    selection: Option<Selection<'a>>,
+    early_stopping: Option<EarlyStopping<'a>>,
     start: f64,
     /// The cap as it stands. It doubles, up to `most_steps`, until the run has settled.
     cap: Budget,
@@ -32,9 +30,9 @@ pub(crate) struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     pub fn new(trial: &'a Trial, contender: &Contender) -> Self {
         Self {
-            training: &*trial.sample.training,
+            trial,
             arrival: Arrival::new(trial.radius),
-            selection: trial.sample.validation.as_deref().map(Selection::new),
+            early_stopping: trial.sample.validation.as_deref().map(EarlyStopping::new),
             start: f64::INFINITY,
             cap: Budget { steps: contender.first_cap, ..contender.budget },
             most_steps: contender.budget.steps,
@@ -43,7 +41,7 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    pub fn observe(&mut self, iterate: Iterate, error: f64) -> ControlFlow<()> {
+    pub fn observe(&mut self, iterate: Iterate, error: f64) -> ControlFlow<Status> {
         let is_late = iterate.step as f64 > EARLIER * self.cap.steps as f64
             || iterate.passes > EARLIER * self.cap.passes;
         if iterate.step == 0 {
@@ -51,12 +49,13 @@ impl<'a> Scorer<'a> {
         } else if is_late && self.earlier.is_none() {
             self.earlier = Some(self.errors());
             if self.cap.steps < self.most_steps {
-                self.least_loss = self.least_loss.min(self.training.value(iterate.theta));
+                self.least_loss =
+                    self.least_loss.min(self.trial.sample.training.value(iterate.theta));
             }
         }
         self.arrival.observe(iterate, error);
-        if let Some(selection) = &mut self.selection {
-            selection.observe(iterate.theta, error);
+        if let Some(early_stopping) = &mut self.early_stopping {
+            early_stopping.observe(iterate.theta);
         }
         if iterate.step == self.cap.steps && self.cap.steps < self.most_steps {
             return self.extend_cap(iterate.theta);
@@ -66,10 +65,10 @@ impl<'a> Scorer<'a> {
 
     /// Goes on while the error moves and the loss falls. Which way the error moves must not
     /// matter, or the truth would choose the last iterate.
-    fn extend_cap(&mut self, theta: &[f64]) -> ControlFlow<()> {
+    fn extend_cap(&mut self, theta: &[f64]) -> ControlFlow<Status> {
         let Arrival { last, radius, .. } = self.arrival;
         let change = self.earlier.map_or(0.0, |[.., earlier]| (earlier - last).abs());
-        let loss = self.training.value(theta);
+        let loss = self.trial.sample.training.value(theta);
         // An error on its way to 0 never stops moving in relative terms.
         let change = change / last.max(radius / 4.0);
         let is_settled = match self.cap.steps {
@@ -77,7 +76,7 @@ impl<'a> Scorer<'a> {
             _ => change <= SETTLED || loss >= self.least_loss,
         };
         if is_settled {
-            return ControlFlow::Break(());
+            return ControlFlow::Break(Status::StepCap);
         }
         self.least_loss = self.least_loss.min(loss);
         (self.cap.steps, self.earlier) = (2 * self.cap.steps, None);
@@ -87,7 +86,11 @@ impl<'a> Scorer<'a> {
     /// The best, the selected and the last error so far.
     fn errors(&mut self) -> [f64; 3] {
         let Arrival { best, last, .. } = self.arrival;
-        [best, self.selection.as_mut().map_or(last, |selection| selection.choice().1), last]
+        let selected = match self.early_stopping.as_mut().map(EarlyStopping::selected) {
+            Some(selected) => selected.map_or(f64::INFINITY, |at| self.trial.error(&at.theta)),
+            None => last,
+        };
+        [best, selected, last]
     }
 
     pub fn finish(mut self, &Outcome { status, steps, passes, .. }: &Outcome) -> Record {
@@ -102,7 +105,8 @@ impl<'a> Scorer<'a> {
             error_last,
             steps_to_radius: self.arrival.steps,
             passes_to_radius: self.arrival.passes,
-            step_selected: self.selection.map_or(steps, |mut selection| selection.choice().0),
+            step_selected: (self.early_stopping)
+                .map_or(steps, |mut stopping| stopping.selected().map_or(0, |at| at.step)),
             course: Some(Course { error_start: self.start, earlier }),
         }
     }
@@ -132,57 +136,5 @@ impl Arrival {
         }
         self.best = self.best.min(error);
         self.last = error;
-    }
-}
-
-/// Finds the first iterate of least validation loss.
-struct Selection<'a> {
-    validation: &'a dyn Objective,
-    points: Vec<f64>,
-    errors: Vec<f64>,
-    scored: usize,
-    least: f64,
-    chosen: (usize, f64),
-}
-
-impl<'a> Selection<'a> {
-    fn new(validation: &'a dyn Objective) -> Self {
-        let (points, errors) = (Vec::new(), Vec::new());
-        Self {
-            validation,
-            points,
-            errors,
-            scored: 0,
-            least: f64::INFINITY,
-            chosen: (0, f64::INFINITY),
-        }
-    }
-
-    fn observe(&mut self, theta: &[f64], error: f64) {
-        self.points.extend_from_slice(theta);
-        self.errors.push(error);
-        if self.errors.len() == BATCH {
-            self.score_batch();
-        }
-    }
-
-    fn score_batch(&mut self) {
-        let losses = &mut [0.0; BATCH][..self.errors.len()];
-        self.validation.values(&self.points, losses);
-        for (&loss, error) in losses.iter().zip(self.errors.drain(..)) {
-            if loss < self.least && loss.is_finite() {
-                (self.least, self.chosen) = (loss, (self.scored, error));
-            }
-            self.scored += 1;
-        }
-        self.points.clear();
-    }
-
-    /// The step chosen so far, and its error.
-    fn choice(&mut self) -> (usize, f64) {
-        if !self.errors.is_empty() {
-            self.score_batch();
-        }
-        self.chosen
     }
 }

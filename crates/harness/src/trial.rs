@@ -1,6 +1,6 @@
 //! One trial: its sample, and a method's run on it.
 
-use flatrate_core::{Iterate, Model, Sample, run_until};
+use flatrate_core::{Cancellation, Iterate, Model, Run, RunContext, Sample};
 
 use crate::scoring::Scorer;
 use crate::{Contender, Record};
@@ -17,6 +17,10 @@ pub struct Trial<'a> {
     pub sample: Sample,
     /// The error that counts as arrival.
     pub radius: f64,
+    /// What the methods are told.
+    pub context: RunContext,
+    /// Stops its runs.
+    pub cancellation: Cancellation,
 }
 
 /// A run with its whole path.
@@ -40,6 +44,12 @@ pub struct TracePoint {
 }
 
 impl Trial<'_> {
+    /// The distance from `theta` to the truth; infinite where the model gives NaN.
+    pub fn error(&self, theta: &[f64]) -> f64 {
+        let error = self.model.error(theta, &self.truth);
+        if error.is_nan() { f64::INFINITY } else { error }
+    }
+
     /// Runs a method, and keeps only its record.
     pub fn run(&self, contender: &Contender) -> Record {
         self.score(contender, |_, _| {})
@@ -56,10 +66,16 @@ impl Trial<'_> {
 
     fn score(&self, contender: &Contender, mut observe: impl FnMut(Iterate, f64)) -> Record {
         let mut scorer = Scorer::new(self, contender);
-        let (optimizer, training) = (&*contender.optimizer, &*self.sample.training);
-        let outcome = run_until(optimizer, training, &self.start, contender.budget, |iterate| {
-            let error = self.model.error(iterate.theta, &self.truth);
-            let error = if error.is_nan() { f64::INFINITY } else { error };
+        let run = Run {
+            optimizer: &*contender.optimizer,
+            objective: &*self.sample.training,
+            start: &self.start,
+            budget: contender.budget,
+            context: self.context,
+            cancellation: &self.cancellation,
+        };
+        let outcome = run.observe(|iterate| {
+            let error = self.error(iterate.theta);
             observe(iterate, error);
             scorer.observe(iterate, error)
         });

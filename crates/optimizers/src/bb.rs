@@ -15,7 +15,12 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
             crate::FIRST_LENGTH,
             "the length of the first trial step",
         ),
-        Setting::new("switch", Domain::Share, 0.5, "take the short step below this short/long"),
+        Setting::new(
+            "switch",
+            Domain::RightOpen(0.0, 1.0),
+            0.5,
+            "take the short step below this short/long",
+        ),
     ],
     construct: |settings| {
         let (first, switch) = (settings.number("first")?, settings.number("switch")?);

@@ -10,7 +10,12 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     summary: "limited-memory BFGS with a strong Wolfe line search",
     settings: &[
         Setting::new("memory", Domain::Whole(1, 1000), 10.0, "the steps that it remembers"),
-        Setting::new("flatness", Domain::Fraction, 0.9, "a search ends at this share of its slope"),
+        Setting::new(
+            "flatness",
+            Domain::LeftOpen(0.0, 1.0),
+            0.9,
+            "a search ends at this share of its slope",
+        ),
         Setting::new(
             "first",
             Domain::POSITIVE,

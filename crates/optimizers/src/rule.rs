@@ -10,7 +10,7 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     summary: "your own step size, as a formula: θ − step·∇f",
     settings: &[Setting::optional(
         "step",
-        Domain::Text,
+        Domain::Formula,
         "a formula in t, loss, grad_norm, lambda_max, and any numbers set beside it",
     )],
     construct: |settings| Ok(Box::new(Rule::new(settings)?)),

@@ -8,7 +8,12 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     summary: "trust-region Newton, by Steihaug's conjugate gradients",
     settings: &[
         Setting::new("radius", Domain::POSITIVE, crate::FIRST_LENGTH, "the first radius of trust"),
-        Setting::new("forcing", Domain::Fraction, 0.5, "the largest relative residual of a solve"),
+        Setting::new(
+            "forcing",
+            Domain::LeftOpen(0.0, 1.0),
+            0.5,
+            "the largest relative residual of a solve",
+        ),
     ],
     construct: |settings| {
         let (radius, forcing) = (settings.number("radius")?, settings.number("forcing")?);

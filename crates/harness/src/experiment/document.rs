@@ -207,7 +207,7 @@ impl Node {
     /// The value of a setting with this domain.
     pub fn value(&self, domain: Domain, scope: &Scope) -> Result<Value, Error> {
         match domain {
-            Domain::Text => Ok(self.text()?.into()),
+            Domain::Formula => Ok(self.text()?.into()),
             Domain::Vector => {
                 let numbers = self.items()?.iter().map(|item| item.number(Domain::Real, scope));
                 numbers.collect::<Result<_, _>>().map(Value::Vector)

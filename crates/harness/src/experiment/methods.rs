@@ -1,6 +1,6 @@
 //! `[[optimizer]]` tables.
 
-use flatrate_core::{Budget, Domain, Entry, Optimizer, Registry, Settings, Value, unknown_name};
+use flatrate_core::{Budget, Domain, Factory, Optimizer, Registry, Settings, Value, unknown_name};
 
 use super::document::{Node, Scope};
 use super::sizes::Cell;
@@ -45,7 +45,7 @@ impl Context<'_> {
                 let optimizer = entry.build(&settings).map_err(|error| table.blame(&error))?;
                 let (budget, first_cap) = self.budget(table, cell)?;
                 let described = describe(&settings, budget, first_cap);
-                arm.keys.push(self.key(cell, entry.name, &described));
+                arm.keys.push(self.key(cell, &entry.name, &described));
                 arm.settings.push(described);
                 by_size.push(Contender { optimizer, budget, first_cap });
             }
@@ -59,11 +59,11 @@ impl Context<'_> {
     }
 
     /// A table with a method's formula, such as `step`, may name itself freely.
-    fn entry(&self, table: &Node) -> Result<&Entry<dyn Optimizer>, Error> {
+    fn entry(&self, table: &Node) -> Result<&Factory<dyn Optimizer>, Error> {
         let by_formula = self.registry.optimizers().iter().find_map(|entry| {
             let mut formulas =
-                entry.settings.iter().filter(|setting| setting.domain == Domain::Text);
-            formulas.find_map(|setting| table.get(setting.name)).map(|formula| (entry, formula))
+                entry.settings.iter().filter(|setting| setting.domain == Domain::Formula);
+            formulas.find_map(|setting| table.get(&setting.name)).map(|formula| (entry, formula))
         });
         let named = table.require("name").and_then(|name| {
             self.registry.optimizer(name.text()?).map_err(|error| name.error(error))
@@ -71,12 +71,12 @@ impl Context<'_> {
         match (named, by_formula) {
             (Ok(named), Some((_, formula))) if named.domain(&formula.key).is_err() => {
                 let unknown = unknown_name("key", &formula.key, COMMON_KEYS);
-                let name = named.name;
+                let name = &named.name;
                 Err(formula.error(format!(
                     "{unknown} A rule of your own needs a `name` other than `{name}`"
                 )))
             }
-            (Err(_), Some((entry, _))) => Ok(entry),
+            (Err(_), Some((entry, _))) => Ok(&**entry),
             (named, _) => named,
         }
     }
@@ -120,11 +120,11 @@ struct Choice {
     varies: bool,
 }
 
-fn grid_points(table: &Node, entry: &Entry<dyn Optimizer>) -> Result<Vec<Vec<Choice>>, Error> {
+fn grid_points(table: &Node, entry: &Factory<dyn Optimizer>) -> Result<Vec<Vec<Choice>>, Error> {
     let mut points = vec![Vec::new()];
     for node in table.entries()?.iter().filter(|node| !COMMON_KEYS.contains(&node.key.as_str())) {
         let domain = entry.domain(&node.key).map_err(|_| {
-            let known = entry.settings.iter().map(|setting| setting.name).chain(COMMON_KEYS);
+            let known = entry.settings.iter().map(|setting| &*setting.name).chain(COMMON_KEYS);
             node.error(unknown_name(&format!("{} setting", entry.name), &node.key, known))
         })?;
         let values = grid::values(node, domain)?;

@@ -10,7 +10,7 @@ mod sizes;
 use std::io::Read;
 use std::path::Path;
 
-use flatrate_core::{Budget, Optimizer, Registry, Seed};
+use flatrate_core::{Budget, Optimizer, Registry, RunContext, Seed};
 
 use crate::{Defaults, Error, Plan, Purpose, Trial};
 use sizes::Cell;
@@ -112,7 +112,10 @@ impl Experiment {
         let mut sampling = cell.sampling(seed.child("rows"));
         sampling.parallel = parallel;
         let sample = cell.model.sample(&truth, &sampling);
-        Trial { model: &*cell.model, truth, start, sample, radius: cell.size.radius }
+        let context =
+            RunContext { dim: start.len(), rows: sampling.training, seed: seed.child("method") };
+        let (radius, cancellation) = (cell.size.radius, Default::default());
+        Trial { model: &*cell.model, truth, start, sample, radius, context, cancellation }
     }
 
     /// A rough cost of its first round of measuring, in nanoseconds of one core.

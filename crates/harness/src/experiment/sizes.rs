@@ -1,6 +1,6 @@
 //! `n`, `[model]` and `[protocol]`: the points of a sweep.
 
-use flatrate_core::{Domain, Entry, Model, Registry, Route, Sampling, Seed, Settings, Value};
+use flatrate_core::{Domain, Factory, Model, Registry, Route, Sampling, Seed, Settings, Value};
 use flatrate_theory::Exponents;
 
 use super::document::{Kind, Node, Scope};
@@ -95,7 +95,7 @@ pub(super) fn read(
 
 /// The file's values for one point: `n` first, then the model's settings.
 struct Point<'a> {
-    entry: &'a Entry<dyn Model>,
+    entry: &'a Factory<dyn Model>,
     table: &'a Node,
     protocol: &'a Node,
     nodes: Vec<(Domain, &'a Node)>,
@@ -130,7 +130,10 @@ impl Point<'_> {
             d: d as usize,
             model: settings.to_string(),
             start: self.start(&*model, &scope)?,
-            holdout: self.protocol.number_at("holdout", Domain::Share, &scope)?.unwrap_or(0.1),
+            holdout: self
+                .protocol
+                .number_at("holdout", Domain::RightOpen(0.0, 1.0), &scope)?
+                .unwrap_or(0.1),
             radius: (self.protocol.number_at("radius", Domain::POSITIVE, &scope)?.or(theory))
                 .ok_or_else(|| {
                     self.protocol.error(
@@ -185,13 +188,18 @@ impl Point<'_> {
     }
 
     fn default(&self, key: &str) -> Option<f64> {
-        self.entry.settings.iter().find(|setting| setting.name == key)?.default
+        match self.entry.setting(key)?.default {
+            Some(Value::Number(number)) => Some(number),
+            _ => None,
+        }
     }
 
     /// Without the defaults, so that a setting added in a later release changes no sample.
     fn identity(&self, settings: &Settings) -> String {
-        let is_default =
-            |key, value: &Value| self.default(key).map(Value::Number).as_ref() == Some(value);
+        let is_default = |key, value: &Value| {
+            self.entry.setting(key).and_then(|setting| setting.default_value()).as_ref()
+                == Some(value)
+        };
         let special = settings.iter().filter(|(key, value)| !is_default(*key, value));
         special
             .fold(self.entry.name.to_owned(), |text, (key, value)| format!("{text} {key}={value}"))
