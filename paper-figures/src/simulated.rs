@@ -22,7 +22,7 @@ fn path_panel(study: Study, labels: &[&str], last: usize) -> Result<Panel> {
         .map(|method| {
             (
                 &method.label,
-                trial.trace(study.experiment.contender(method.method, method.arm_index, size)),
+                trial.trace(study.experiment.solver(method.method, method.point_index, size)),
             )
         })
         .collect();
@@ -63,7 +63,8 @@ pub fn egd_against(rival: &str, study: Study) -> Result<Plate> {
         errors(study, &labels)?.title("Error by sample size"),
     ]);
     let (egd, largest) = (study.method("egd")?, study.analysis.plan.sizes.len() - 1);
-    let first = study.records.get(egd.arm.keys[largest], 0).ok_or("the first trial is missing")?;
+    let first =
+        study.records.get(egd.point.keys[largest], 0).ok_or("the first trial is missing")?;
     let median = egd.error.points[largest].summary;
     let caption = format!(
         ": {} against EGD. (a) The first trial. EGD reaches the radius at a linear rate and then \

@@ -50,7 +50,9 @@ pub(super) fn execute(options: &Options, registry: &Registry) -> Result<ExitCode
     let mut runs = Vec::new();
     for method in &analysis.methods {
         if options.optimizer.is_empty() || options.optimizer.contains(&method.label) {
-            runs.extend(records.get(method.arm.keys[size], number).map(|stored| (method, stored)));
+            runs.extend(
+                records.get(method.point.keys[size], number).map(|stored| (method, stored)),
+            );
         }
     }
     if runs.is_empty() {
@@ -71,7 +73,7 @@ pub(super) fn execute(options: &Options, registry: &Registry) -> Result<ExitCode
     let mut traces = Vec::new();
     print(format_args!("optimizer,{}\n", Record::COLUMNS))?;
     for (method, stored) in runs {
-        let trace = trial.trace(experiment.contender(method.method, method.arm_index, size));
+        let trace = trial.trace(experiment.solver(method.method, method.point_index, size));
         print(format_args!("{},{}\n", tidy::cell(&method.label), trace.record))?;
         if trace.record != *stored {
             let label = &method.label;

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use flatrate_core::Registry;
-use flatrate_harness::{Contender, Purpose, Record, Trial};
+use flatrate_harness::{Purpose, Record, Solver, Trial};
 
 use super::frame::Frame;
 use super::race::{Arrival, race};
@@ -111,7 +111,7 @@ impl Leaderboard {
         });
 
         let frames = bar("3/4 other frames", FRAMES.len() * effort.side);
-        let passes = |trial: &Trial, method: &Contender, _: Option<&_>| race(trial, method).passes;
+        let passes = |trial: &Trial, method: &Solver, _: Option<&_>| race(trial, method).passes;
         let framed =
             FRAMES.map(|(_, frame)| stage(&small, effort.side, frame).map(&frames, passes));
         drop(frames);
@@ -138,17 +138,17 @@ impl Stage<'_> {
     fn map<T: Copy + Send>(
         &self,
         bar: &Bar,
-        measure: impl Fn(&Trial, &Contender, Option<&Contender>) -> T + Sync,
+        measure: impl Fn(&Trial, &Solver, Option<&Solver>) -> T + Sync,
     ) -> Grid<T> {
         let Self { suite, tuned, trials, frame } = *self;
         let results =
             suite.map_trials((Purpose::Measuring, trials), frame, bar, |scenario, trial| {
                 let entries = tuned.iter().enumerate().map(|(method, tuned)| {
-                    let contender = |arm| suite.scenarios[scenario].1.contender(method, arm, 0);
+                    let solver = |point| suite.scenarios[scenario].1.solver(method, point, 0);
                     let special =
-                        Some(tuned.by_scenario[scenario]).filter(|arm| *arm != tuned.overall);
+                        Some(tuned.by_scenario[scenario]).filter(|point| *point != tuned.overall);
                     (suite.runs(method, scenario))
-                        .then(|| measure(trial, contender(tuned.overall), special.map(contender)))
+                        .then(|| measure(trial, solver(tuned.overall), special.map(solver)))
                 });
                 entries.collect::<Vec<_>>()
             });
@@ -162,7 +162,7 @@ impl Stage<'_> {
     }
 }
 
-fn seconds(trial: &Trial, contender: &Contender) -> f64 {
+fn seconds(trial: &Trial, solver: &Solver) -> f64 {
     // The least of three passes, which also bring the rows into the cache.
     let mut gradient = trial.start.clone();
     let pass = [(); 3].map(|()| {
@@ -171,7 +171,7 @@ fn seconds(trial: &Trial, contender: &Contender) -> f64 {
         began.elapsed().as_secs_f64()
     });
     let pass = pass.into_iter().fold(f64::INFINITY, f64::min);
-    match race(trial, contender) {
+    match race(trial, solver) {
         Arrival { passes, seconds } if passes <= CAP => seconds.max(pass),
         _ => CAP * pass,
     }

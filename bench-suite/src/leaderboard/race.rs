@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use flatrate_core::{Optimizer, Oracle, Status, Stepper, run};
-use flatrate_harness::{Contender, Trial};
+use flatrate_harness::{Solver, Trial};
 
 use super::scenarios::CAP;
 
@@ -23,10 +23,10 @@ pub fn score(passes: f64) -> f64 {
 }
 
 /// Runs a method until its first iterate within the trial's radius.
-pub fn race(trial: &Trial, contender: &Contender) -> Arrival {
-    let race = Race { trial, optimizer: &*contender.optimizer, nanoseconds: AtomicU64::new(0) };
+pub fn race(trial: &Trial, solver: &Solver) -> Arrival {
+    let race = Race { trial, optimizer: &*solver.optimizer, nanoseconds: AtomicU64::new(0) };
     let mut passes = 0.0;
-    let outcome = run(&race, &*trial.sample.training, &trial.start, contender.budget, |iterate| {
+    let outcome = run(&race, &*trial.sample.training, &trial.start, solver.budget, |iterate| {
         passes = iterate.passes;
     });
     Arrival {

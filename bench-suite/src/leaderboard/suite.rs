@@ -146,12 +146,12 @@ fn addition(with: &str, registry: &Registry) -> Result<(String, String)> {
 }
 
 fn check_fairness(experiment: &Experiment) -> std::result::Result<(), String> {
-    for (index, Method { label, arms, .. }) in experiment.plan().methods.iter().enumerate() {
-        if arms.len() > GRID {
-            let points = arms.len();
+    for (index, Method { label, points, .. }) in experiment.plan().methods.iter().enumerate() {
+        if points.len() > GRID {
+            let points = points.len();
             return Err(format!("`{label}` has a grid of {points} points; all get at most {GRID}"));
         }
-        let budget = experiment.contender(index, 0, 0).budget;
+        let budget = experiment.solver(index, 0, 0).budget;
         if budget.passes != CAP || budget.steps as f64 != CAP {
             return Err(format!("`{label}` sets `steps` or `passes`; all get {CAP} passes"));
         }
@@ -218,7 +218,7 @@ mod tests {
         for entry in registry.optimizers().iter().filter(|entry| entry.name != "rule") {
             let method = suite.methods().iter().find(|method| method.name == entry.name).unwrap();
             let points = if entry.settings.is_empty() { 1 } else { GRID };
-            assert_eq!(method.arms.len(), points, "{}", entry.name);
+            assert_eq!(method.points.len(), points, "{}", entry.name);
         }
     }
 

@@ -203,11 +203,11 @@ fn frames(results: &Results) -> Section {
 fn settings(results: &Results) -> Section {
     let mut table = Table::new(["setting for the whole suite", "median of the grid", "worst"]);
     for (method, tuned) in results.suite.methods().iter().zip(&results.tuned) {
-        if method.arms.len() > 1 {
+        if method.points.len() > 1 {
             let middle = flatrate_rates::median(&tuned.sensitivity).unwrap_or(f64::NAN);
             let worst = tuned.sensitivity.iter().copied().fold(1.0, f64::max);
             table.push([
-                method.arms[tuned.overall].label.clone(),
+                method.points[tuned.overall].label.clone(),
                 fixed(middle, 2),
                 fixed(worst, 2),
             ]);

@@ -24,10 +24,10 @@ pub fn tune(suite: &Suite, trials: usize, bar: &Bar) -> Vec<Tuned> {
     let logs =
         suite.map_trials((Purpose::Tuning, trials), Frame::RANKED, bar, |scenario, trial| {
             let grid = |method: usize| {
-                let arms = methods[method].arms.len();
-                let tried = if arms > 1 && suite.runs(method, scenario) { arms } else { 0 };
-                let contender = |arm| suite.scenarios[scenario].1.contender(method, arm, 0);
-                (0..tried).map(|arm| score(race(trial, contender(arm)).passes).ln()).collect()
+                let points = methods[method].points.len();
+                let tried = if points > 1 && suite.runs(method, scenario) { points } else { 0 };
+                let solver = |point| suite.scenarios[scenario].1.solver(method, point, 0);
+                (0..tried).map(|point| score(race(trial, solver(point)).passes).ln()).collect()
             };
             (0..methods.len()).map(grid).collect::<Vec<Vec<f64>>>()
         });
@@ -35,9 +35,9 @@ pub fn tune(suite: &Suite, trials: usize, bar: &Bar) -> Vec<Tuned> {
         let means = |scenarios: &[Vec<Vec<Vec<f64>>>]| {
             let tried = scenarios.iter().flatten().map(|trial| &trial[method]);
             let tried: Vec<_> = tried.filter(|grid| !grid.is_empty()).collect();
-            let total = |arm: usize| tried.iter().map(|grid| grid[arm]).sum::<f64>();
-            let arms = 0..methods[method].arms.len();
-            arms.map(|arm| total(arm) / tried.len().max(1) as f64).collect::<Vec<f64>>()
+            let total = |point: usize| tried.iter().map(|grid| grid[point]).sum::<f64>();
+            let points = 0..methods[method].points.len();
+            points.map(|point| total(point) / tried.len().max(1) as f64).collect::<Vec<f64>>()
         };
         let whole = means(&logs);
         // Where a scenario cannot tell two points apart, the whole suite does.

@@ -36,7 +36,7 @@ fn step_rules_match_the_built_in_methods_exactly() {
     ));
     for method in ["egd", "normgd", "gd"] {
         let runs = |label: &str| -> Vec<_> {
-            let keys = analysis.method(label).unwrap().arm.keys.iter();
+            let keys = analysis.method(label).unwrap().point.keys.iter();
             keys.flat_map(|key| records.first(*key, 6)).collect()
         };
         assert_eq!(runs(method).len(), 18);
@@ -83,9 +83,9 @@ fn lists_make_a_grid() {
 fn tuning_chooses_on_other_seeds_and_reports_the_whole_grid() {
     let text = SMALL.replace("eta = 0.01\n", "eta = [0.002, 0.02, 5]\n") + "[tuning]\ntrials = 6";
     let (analysis, records) = analyse(&text);
-    let [slow, chosen, unstable] = &analysis.tuned[0].candidates[..] else { panic!() };
+    let [slow, chosen, unstable] = &analysis.tuned[0].grid[..] else { panic!() };
     assert!(slow.score > chosen.score && unstable.score.is_infinite());
-    let gd = &analysis.method("gd").unwrap().arm;
+    let gd = &analysis.method("gd").unwrap().point;
     assert_eq!((analysis.tuned[0].chosen, gd.label.as_str()), (1, "gd eta=0.02"));
     let [tuning, measuring] = [Purpose::Tuning, Purpose::Measuring].map(|purpose| {
         records.first(gd.key(purpose, 0), 6).map(|(_, run)| run.error_best).collect::<Vec<_>>()
@@ -232,9 +232,9 @@ fn tuning_scores_by_the_summary() {
         analyse(&(text.replace("[200, 800, 3200]", "800") + "[tuning]\ntrials = 5\nby = 'error'"))
     };
     let (analysis, records) = tuned("mean");
-    let key = analysis.plan.methods[0].arms[0].key(Purpose::Tuning, 0);
+    let key = analysis.plan.methods[0].points[0].key(Purpose::Tuning, 0);
     let mean = records.first(key, 5).map(|(_, run)| run.error_selected).sum::<f64>() / 5.0;
-    let score = |analysis: &Analysis| analysis.tuned[0].candidates[0].score;
+    let score = |analysis: &Analysis| analysis.tuned[0].grid[0].score;
     assert!(
         (score(&analysis) / mean - 1.0).abs() < 1e-12
             && score(&tuned("median").0) != score(&analysis)

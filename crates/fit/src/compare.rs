@@ -53,24 +53,28 @@ pub fn compare(data: Dataset, options: &Options, registry: &Registry) -> Result<
     Ok(Comparison { optimum: arena.optimum, entrants })
 }
 
-fn methods(
+fn methods<'a>(
     options: &Options,
-    registry: &Registry,
-) -> Result<Vec<(&'static str, Box<dyn Optimizer>)>> {
+    registry: &'a Registry,
+) -> Result<Vec<(&'a str, Box<dyn Optimizer>)>> {
     let mut given = std::collections::BTreeMap::<&str, Settings>::new();
     for (key, value) in options.settings.iter() {
         let (name, key) = (key.split_once('.')).ok_or_else(|| {
             format!("in a comparison a setting names its method, as in `gd.{key}`")
         })?;
-        let settings = given.entry(registry.optimizer(name)?.name).or_default();
+        let settings = given.entry(registry.optimizer(name)?.name.as_str()).or_default();
         *settings = settings.clone().with(key, value.clone());
     }
     let built = registry.optimizers().iter().filter_map(|entry| {
-        let settings = given.get(entry.name);
-        let method =
-            build(entry.name, &settings.cloned().unwrap_or_default(), options.model, registry);
+        let settings = given.get(entry.name.as_str());
+        let method = build(
+            entry.name.as_str(),
+            &settings.cloned().unwrap_or_default(),
+            options.model,
+            registry,
+        );
         // A method that cannot run on its defaults is left out, unless the user set it up.
-        (method.is_ok() || settings.is_some()).then(|| Ok((entry.name, method?)))
+        (method.is_ok() || settings.is_some()).then(|| Ok((entry.name.as_str(), method?)))
     });
     built.collect()
 }

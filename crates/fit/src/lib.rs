@@ -98,11 +98,11 @@ impl Options {
     }
 
     fn check_numbers(&self) -> Result<()> {
-        use flatrate_core::Domain::{Share, Vector, Whole};
+        use flatrate_core::Domain::{RightOpen, Vector, Whole};
         self.model.check()?;
         let restarts = self.restarts.map(|count| count as f64);
         let given = [
-            ("holdout", Share, self.holdout.map(Into::into)),
+            ("holdout", RightOpen(0.0, 1.0), self.holdout.map(Into::into)),
             ("restarts", Whole(1, MOST_RESTARTS), restarts.map(Into::into)),
             ("start", Vector, self.start.clone().map(Into::into)),
         ];

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use crate::evidence::{Measure, evidence};
 use crate::finding::findings;
-use crate::schedule::{Entrant, Round};
-use crate::{Arm, Finding, Plan, Purpose, Quantity, Records, Tuned};
+use crate::schedule::{LabelledPoint, Round};
+use crate::{Finding, GridPoint, Plan, Purpose, Quantity, Records, Tuned};
 
 /// With more methods, each is compared with the first alone.
 const MOST_FULLY_PAIRED: usize = 8;
@@ -40,9 +40,9 @@ impl Analysis {
     pub fn of(plan: &Plan, records: &Records) -> Self {
         let round = Round::current(plan, records);
         let trials = round.trials.end;
-        let methods: Vec<MethodAnalysis> = (round.entrants.par_iter())
+        let methods: Vec<MethodAnalysis> = (round.points.par_iter())
             .filter(|_| round.purpose == Purpose::Measuring)
-            .map(|entrant| MethodAnalysis::of(plan, entrant, trials, records))
+            .map(|labelled| MethodAnalysis::of(plan, labelled, trials, records))
             .collect();
         Self {
             plan: plan.clone(),
@@ -78,10 +78,10 @@ pub struct MethodAnalysis {
     pub label: String,
     /// Its index in [`Plan::methods`].
     pub method: usize,
-    /// The index of `arm` in the method's grid.
-    pub arm_index: usize,
+    /// The index of `point` in the method's grid.
+    pub point_index: usize,
     /// Its settings, and the keys of its records.
-    pub arm: Arm,
+    pub point: GridPoint,
     /// The judged error.
     pub error: Rate,
     /// Steps to the radius.
@@ -106,9 +106,14 @@ pub struct Outcomes {
 }
 
 impl MethodAnalysis {
-    pub(crate) fn of(plan: &Plan, entrant: &Entrant, trials: usize, records: &Records) -> Self {
-        let arm = &plan.methods[entrant.method].arms[entrant.arm];
-        let runs = |size: usize| records.first(arm.keys[size], trials).map(|(_, record)| record);
+    pub(crate) fn of(
+        plan: &Plan,
+        labelled: &LabelledPoint,
+        trials: usize,
+        records: &Records,
+    ) -> Self {
+        let point = &plan.methods[labelled.method].points[labelled.point];
+        let runs = |size: usize| records.first(point.keys[size], trials).map(|(_, record)| record);
         let rate = |measure| Rate::of(&evidence(plan, measure, runs));
         let mut outcomes = Outcomes::default();
         for record in (0..plan.sizes.len()).flat_map(runs) {
@@ -118,10 +123,10 @@ impl MethodAnalysis {
             outcomes.missed_radius += usize::from(record.steps_to_radius.is_infinite());
         }
         Self {
-            label: entrant.label.clone(),
-            method: entrant.method,
-            arm_index: entrant.arm,
-            arm: arm.clone(),
+            label: labelled.label.clone(),
+            method: labelled.method,
+            point_index: labelled.point,
+            point: point.clone(),
             error: rate(Measure::Error),
             iterations: rate(Measure::Steps),
             passes: rate(Measure::Passes),
@@ -170,7 +175,7 @@ fn pairings(
 ) -> Vec<Pairing> {
     let baselines = if methods.len() > MOST_FULLY_PAIRED { 1 } else { methods.len() };
     let pair = |first: &MethodAnalysis, second: &MethodAnalysis| {
-        let (ours, theirs) = (*first.arm.keys.last()?, *second.arm.keys.last()?);
+        let (ours, theirs) = (*first.point.keys.last()?, *second.point.keys.last()?);
         let both = || {
             records
                 .first(ours, trials)
@@ -223,9 +228,9 @@ impl fmt::Display for Missing {
 
 fn missing(plan: &Plan, round: &Round, records: &Records) -> Vec<Missing> {
     let mut missing = Vec::new();
-    for entrant in round.entrants.iter().filter(|_| !round.complete) {
+    for labelled in round.points.iter().filter(|_| !round.complete) {
         for (index, size) in plan.sizes.iter().enumerate() {
-            let stored = records.first(entrant.key(plan, round.purpose, index), round.trials.end);
+            let stored = records.first(labelled.key(plan, round.purpose, index), round.trials.end);
             let (mut trials, mut next) = (Vec::new(), 0);
             for present in stored.map(|(trial, _)| trial).chain([round.trials.end]) {
                 if present > next {
@@ -235,7 +240,7 @@ fn missing(plan: &Plan, round: &Round, records: &Records) -> Vec<Missing> {
             }
             if !trials.is_empty() {
                 let (optimizer, size) =
-                    (entrant.label.clone(), format!("{} = {}", plan.axis, size.x));
+                    (labelled.label.clone(), format!("{} = {}", plan.axis, size.x));
                 missing.push(Missing { optimizer, size, purpose: round.purpose, trials });
             }
         }

@@ -124,11 +124,11 @@ impl Directory {
         let outline = |plan: &Plan| {
             let sizes: Vec<_> =
                 plan.sizes.iter().map(|size| (size.x, size.n, size.start)).collect();
-            let arms = plan
+            let points = plan
                 .methods
                 .iter()
-                .map(|method| method.arms.iter().map(|arm| arm.label.clone()).collect());
-            (sizes, arms.collect::<Vec<Vec<_>>>())
+                .map(|method| method.points.iter().map(|point| point.label.clone()).collect());
+            (sizes, points.collect::<Vec<Vec<_>>>())
         };
         let experiment = self.experiment(registry)?;
         let cause =

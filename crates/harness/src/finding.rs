@@ -65,7 +65,7 @@ pub(crate) fn findings(plan: &Plan, methods: &[MethodAnalysis], complete: bool) 
     let is_about = |stated: &StatedClaim, method: &MethodAnalysis| {
         stated.optimizer == method.label
             || stated.optimizer == plan.methods[method.method].label
-            || stated.optimizer == method.arm.label
+            || stated.optimizer == method.point.label
     };
 
     let missing = (!complete).then_some(RUNS_MISSING);

@@ -31,18 +31,18 @@ mod tuning;
 pub use analysis::{Analysis, MethodAnalysis, Missing, Outcomes, Pairing};
 pub use directory::{Directory, MAIN_OUTPUTS};
 pub use error::Error;
-pub use experiment::{Contender, Experiment, Overrides};
+pub use experiment::{Experiment, Overrides, Solver};
 pub use finding::Finding;
 pub use flatrate_rates::Quantity;
 pub use folder::{Contents, Folder, Request};
 pub use machine::build_id;
 pub use manifest::{FORMAT_VERSION, Manifest};
 pub use plan::{
-    Arm, Criterion, Defaults, Method, Plan, Purpose, Size, StatedClaim, Trials, Tuning,
+    Criterion, Defaults, GridPoint, Method, Plan, Purpose, Size, StatedClaim, Trials, Tuning,
 };
 pub use record::{Course, ErrorKind, Key, Record};
 pub use shard::Shard;
 pub use store::{Records, Unused};
 pub use sweep::{Progress, Swept, sweep};
 pub use trial::{Trace, TracePoint, Trial};
-pub use tuning::{Candidate, Tuned};
+pub use tuning::{GridScore, Tuned};

@@ -15,7 +15,7 @@ impl Experiment {
     pub fn check_memory(&self, shard: Shard) -> Result<(), Error> {
         let plan = self.plan();
         let running = plan.methods.iter().filter(|method| method.skipped.is_none());
-        let measured = |method: &Method| if plan.tunes(method) { 1 } else { method.arms.len() };
+        let measured = |method: &Method| if plan.tunes(method) { 1 } else { method.points.len() };
         for_trials(self, plan.trials.min, running.map(measured).sum(), shard).map(drop)
     }
 
@@ -41,17 +41,17 @@ impl Experiment {
     }
 }
 
-/// The bytes that the results of so many trials and entrants leave for the trials in hand, which is
+/// The bytes that the results of so many trials and points leave for the trials in hand, which is
 /// enough for any one of them.
 pub(crate) fn for_trials(
     experiment: &Experiment,
     trials: usize,
-    entrants: usize,
+    points: usize,
     shard: Shard,
 ) -> Result<f64, Error> {
     let sizes = 0..experiment.plan().sizes.len();
     sizes.clone().try_for_each(|size| experiment.check_trial_memory(size))?;
-    let runs = shard.share(trials * sizes.len()) * entrants;
+    let runs = shard.share(trials * sizes.len()) * points;
     let results = runs as f64 * BYTES_PER_RUN;
     let largest = sizes.map(|size| experiment.memory(size)).fold(0.0, f64::max);
     let what = format!("the results of {runs} runs and one trial need");

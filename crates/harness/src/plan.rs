@@ -64,13 +64,14 @@ impl Plan {
 
     /// Whether it is shaped as a plan that was read from an experiment file.
     pub(crate) fn is_consistent(&self) -> bool {
-        let fits = |arm: &Arm| [arm.keys.len(), arm.settings.len()] == [self.sizes.len(); 2];
+        let fits =
+            |point: &GridPoint| [point.keys.len(), point.settings.len()] == [self.sizes.len(); 2];
         self.sizes.is_sorted_by(|a, b| a.x < b.x)
             && !self.sizes.is_empty()
             && self
                 .methods
                 .iter()
-                .all(|method| !method.arms.is_empty() && method.arms.iter().all(fits))
+                .all(|method| !method.points.is_empty() && method.points.iter().all(fits))
             && (1..=self.trials.max).contains(&self.trials.min)
             && self.trials.max <= MOST_TRIALS
     }
@@ -82,7 +83,7 @@ impl Plan {
 
     /// Whether the method's grid is narrowed to one point by tuning.
     pub fn tunes(&self, method: &Method) -> bool {
-        self.tuning.is_some() && method.arms.len() > 1
+        self.tuning.is_some() && method.points.len() > 1
     }
 }
 
@@ -141,14 +142,15 @@ pub struct Method {
     /// Its name in the registry.
     pub name: String,
     /// The points of its grid; one if no setting is a list.
-    pub arms: Vec<Arm>,
+    #[serde(rename = "arms")]
+    pub points: Vec<GridPoint>,
     /// Why it does not run.
     pub skipped: Option<String>,
 }
 
 /// A method at one point of its grid.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Arm {
+pub struct GridPoint {
     /// The method's label, and for a grid the settings that tell this point from the others.
     pub label: String,
     /// Its settings and budget at each size, as `key=value` pairs.
@@ -157,7 +159,7 @@ pub struct Arm {
     pub keys: Vec<Key>,
 }
 
-impl Arm {
+impl GridPoint {
     /// The fingerprint under which its runs for `purpose` at the size with this index are stored.
     pub fn key(&self, purpose: Purpose, size: usize) -> Key {
         self.keys[size].for_purpose(purpose)

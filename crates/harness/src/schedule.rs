@@ -7,15 +7,15 @@ use crate::{Key, MethodAnalysis, Plan, Purpose, Records, Tuned};
 
 /// A point of a grid, by its indices, with its name in the results.
 #[derive(Clone, Debug)]
-pub(crate) struct Entrant {
+pub(crate) struct LabelledPoint {
     pub method: usize,
-    pub arm: usize,
+    pub point: usize,
     pub label: String,
 }
 
-impl Entrant {
+impl LabelledPoint {
     pub fn key(&self, plan: &Plan, purpose: Purpose, size: usize) -> Key {
-        plan.methods[self.method].arms[self.arm].key(purpose, size)
+        plan.methods[self.method].points[self.point].key(purpose, size)
     }
 }
 
@@ -23,7 +23,7 @@ impl Entrant {
 pub(crate) struct Round {
     pub purpose: Purpose,
     pub trials: Range<usize>,
-    pub entrants: Vec<Entrant>,
+    pub points: Vec<LabelledPoint>,
     pub tuned: Vec<Tuned>,
     pub complete: bool,
 }
@@ -39,13 +39,13 @@ impl Round {
     pub fn current(plan: &Plan, records: &Records) -> Self {
         let running = || plan.methods.iter().enumerate().filter(|(_, m)| m.skipped.is_none());
         let whole_grid = |method: usize| {
-            let arms = plan.methods[method].arms.iter().enumerate();
-            arms.map(move |(arm, point)| Entrant { method, arm, label: point.label.clone() })
+            let points = plan.methods[method].points.iter().enumerate();
+            points.map(move |(point, at)| LabelledPoint { method, point, label: at.label.clone() })
         };
         let mut round = Self {
             purpose: Purpose::Tuning,
             trials: 0..plan.tuning.map_or(0, |tuning| tuning.trials),
-            entrants: (running().filter(|(_, method)| plan.tunes(method)))
+            points: (running().filter(|(_, method)| plan.tunes(method)))
                 .flat_map(|(index, _)| whole_grid(index))
                 .collect(),
             tuned: Vec::new(),
@@ -56,16 +56,16 @@ impl Round {
         }
 
         (round.purpose, round.trials) = (Purpose::Measuring, 0..0);
-        round.entrants.clear();
+        round.points.clear();
         for (index, method) in running() {
             match plan.tuning.filter(|_| plan.tunes(method)) {
                 Some(tuning) => {
                     let tuned = Tuned::of(plan, tuning, method, records);
                     let label = method.label.clone();
-                    round.entrants.push(Entrant { method: index, arm: tuned.chosen, label });
+                    round.points.push(LabelledPoint { method: index, point: tuned.chosen, label });
                     round.tuned.push(tuned);
                 }
-                None => round.entrants.extend(whole_grid(index)),
+                None => round.points.extend(whole_grid(index)),
             }
         }
         for total in plan.trials.rounds() {
@@ -80,15 +80,16 @@ impl Round {
 
     fn is_whole(&self, plan: &Plan, records: &Records) -> bool {
         let total = self.trials.end;
-        self.entrants.iter().all(|entrant| {
-            let stored = |size| records.first(entrant.key(plan, self.purpose, size), total).count();
+        self.points.iter().all(|labelled| {
+            let stored =
+                |size| records.first(labelled.key(plan, self.purpose, size), total).count();
             (0..plan.sizes.len()).all(|size| stored(size) == total)
         })
     }
 
     fn is_precise(&self, plan: &Plan, records: &Records) -> bool {
-        self.entrants.iter().all(|entrant| {
-            MethodAnalysis::of(plan, entrant, self.trials.end, records).is_precise(plan)
+        self.points.iter().all(|labelled| {
+            MethodAnalysis::of(plan, labelled, self.trials.end, records).is_precise(plan)
         })
     }
 }

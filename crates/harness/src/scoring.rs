@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use flatrate_core::{Budget, EarlyStopping, Iterate, Outcome, Status};
 
-use crate::{Contender, Course, Record, Trial};
+use crate::{Course, Record, Solver, Trial};
 
 /// The share of the cap at which the earlier errors are taken.
 const EARLIER: f64 = 0.75;
@@ -28,14 +28,14 @@ pub(crate) struct Scorer<'a> {
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(trial: &'a Trial, contender: &Contender) -> Self {
+    pub fn new(trial: &'a Trial, solver: &Solver) -> Self {
         Self {
             trial,
             arrival: Arrival::new(trial.radius),
             early_stopping: trial.sample.validation.as_deref().map(EarlyStopping::new),
             start: f64::INFINITY,
-            cap: Budget { steps: contender.first_cap, ..contender.budget },
-            most_steps: contender.budget.steps,
+            cap: Budget { steps: solver.first_cap, ..solver.budget },
+            most_steps: solver.budget.steps,
             earlier: None,
             least_loss: f64::INFINITY,
         }

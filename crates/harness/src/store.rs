@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Arm, Error, Key, Manifest, Purpose, Record};
+use crate::{Error, GridPoint, Key, Manifest, Purpose, Record};
 
 const LOG_ENDING: &str = "records";
 
@@ -73,9 +73,9 @@ impl Records {
         logs.retain(|path| path.extension().is_some_and(|ending| ending == LOG_ENDING));
         logs.sort();
         let header = format!("flatrate records {format} {build}\n");
-        let arms = plan.methods.iter().flat_map(|method| &method.arms);
-        let wanted: HashSet<Key> = arms
-            .flat_map(|Arm { keys, .. }| keys)
+        let points = plan.methods.iter().flat_map(|method| &method.points);
+        let wanted: HashSet<Key> = points
+            .flat_map(|GridPoint { keys, .. }| keys)
             .flat_map(|key| [*key, key.for_purpose(Purpose::Tuning)])
             .collect();
         let mut records = Self::default();

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use crate::memory;
-use crate::schedule::{Entrant, Round};
+use crate::schedule::{LabelledPoint, Round};
 use crate::store::Batch;
 use crate::{Error, Experiment, Purpose, Records, Shard, Size};
 
@@ -49,7 +49,7 @@ pub fn sweep(
         if round.complete {
             return Ok(Swept { computed, complete: true });
         }
-        let spare = memory::for_trials(experiment, round.trials.end, round.entrants.len(), shard)?;
+        let spare = memory::for_trials(experiment, round.trials.end, round.points.len(), shard)?;
         let sizes = 0..experiment.plan().sizes.len();
         let costs = sizes.map(|size| experiment.trial_cost(size)).collect();
         let failed = AtomicBool::new(false);
@@ -92,11 +92,12 @@ impl Workers<'_> {
         jobs
     }
 
-    /// The entrants that have yet to run on a trial.
-    fn lacking(&self, Job { size, trial }: Job) -> impl Iterator<Item = &Entrant> {
+    /// The points that have yet to run on a trial.
+    fn lacking(&self, Job { size, trial }: Job) -> impl Iterator<Item = &LabelledPoint> {
         let Self { experiment, round, records, .. } = self;
-        let key = move |entrant: &Entrant| entrant.key(experiment.plan(), round.purpose, size);
-        round.entrants.iter().filter(move |entrant| records.get(key(entrant), trial).is_none())
+        let key =
+            move |labelled: &LabelledPoint| labelled.key(experiment.plan(), round.purpose, size);
+        round.points.iter().filter(move |labelled| records.get(key(labelled), trial).is_none())
     }
 
     /// `spare` is the memory for all trials in hand.
@@ -138,11 +139,11 @@ impl Workers<'_> {
         let Self { experiment, round, .. } = self;
         let draw = || experiment.draw(round.purpose, job.size, job.trial, parallel);
         let trial = self.guard(job, "the draw of", &experiment.plan().model, draw)?;
-        for entrant in self.lacking(job).take_while(|_| !self.has_failed()) {
-            let run = || trial.run(experiment.contender(entrant.method, entrant.arm, job.size));
-            let record = self.guard(job, "the run of", &entrant.label, run)?;
+        for labelled in self.lacking(job).take_while(|_| !self.has_failed()) {
+            let run = || trial.run(experiment.solver(labelled.method, labelled.point, job.size));
+            let record = self.guard(job, "the run of", &labelled.label, run)?;
             batch.add(
-                entrant.key(experiment.plan(), round.purpose, job.size),
+                labelled.key(experiment.plan(), round.purpose, job.size),
                 job.trial,
                 record,
             )?;

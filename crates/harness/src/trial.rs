@@ -3,7 +3,7 @@
 use flatrate_core::{Cancellation, Iterate, Model, Run, RunContext, Sample};
 
 use crate::scoring::Scorer;
-use crate::{Contender, Record};
+use crate::{Record, Solver};
 
 /// A truth, a sample and a start, which all methods share.
 pub struct Trial<'a> {
@@ -51,26 +51,26 @@ impl Trial<'_> {
     }
 
     /// Runs a method, and keeps only its record.
-    pub fn run(&self, contender: &Contender) -> Record {
-        self.score(contender, |_, _| {})
+    pub fn run(&self, solver: &Solver) -> Record {
+        self.score(solver, |_, _| {})
     }
 
     /// Runs a method, and keeps its path too.
-    pub fn trace(&self, contender: &Contender) -> Trace {
+    pub fn trace(&self, solver: &Solver) -> Trace {
         let mut points = Vec::new();
-        let record = self.score(contender, |Iterate { passes, theta, .. }, error| {
+        let record = self.score(solver, |Iterate { passes, theta, .. }, error| {
             points.push(TracePoint { passes, error, theta: theta.to_vec() });
         });
         Trace { points, record }
     }
 
-    fn score(&self, contender: &Contender, mut observe: impl FnMut(Iterate, f64)) -> Record {
-        let mut scorer = Scorer::new(self, contender);
+    fn score(&self, solver: &Solver, mut observe: impl FnMut(Iterate, f64)) -> Record {
+        let mut scorer = Scorer::new(self, solver);
         let run = Run {
-            optimizer: &*contender.optimizer,
+            optimizer: &*solver.optimizer,
             objective: &*self.sample.training,
             start: &self.start,
-            budget: contender.budget,
+            budget: solver.budget,
             context: self.context,
             cancellation: &self.cancellation,
         };

@@ -2,7 +2,7 @@
 
 use flatrate_rates::Summary;
 
-use crate::{Arm, Criterion, Method, Plan, Purpose, Record, Records, Tuning};
+use crate::{Criterion, GridPoint, Method, Plan, Purpose, Record, Records, Tuning};
 
 /// A method's grid, scored.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,7 +10,7 @@ pub struct Tuned {
     /// The method's label.
     pub label: String,
     /// Every point of the grid, in its order. Their spread is the method's sensitivity.
-    pub candidates: Vec<Candidate>,
+    pub grid: Vec<GridScore>,
     /// The index of the least score. The error breaks ties, then the order.
     pub chosen: usize,
 }
@@ -18,8 +18,8 @@ pub struct Tuned {
 /// One point of a grid. Each figure is the geometric mean over the sizes of the summary of the
 /// tuning trials, and infinite if that is infinite at some size.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Candidate {
-    /// The label of the [`Arm`].
+pub struct GridScore {
+    /// The label of the [`GridPoint`].
     pub label: String,
     /// What tuning minimises.
     pub score: f64,
@@ -29,9 +29,9 @@ pub struct Candidate {
 
 impl Tuned {
     pub(crate) fn of(plan: &Plan, tuning: Tuning, method: &Method, records: &Records) -> Self {
-        let typical = |arm: &Arm, summary: Summary, measure: &dyn Fn(&Record) -> f64| {
+        let typical = |point: &GridPoint, summary: Summary, measure: &dyn Fn(&Record) -> f64| {
             let logarithms = (0..plan.sizes.len()).map(|size| {
-                let runs = records.first(arm.key(Purpose::Tuning, size), tuning.trials);
+                let runs = records.first(point.key(Purpose::Tuning, size), tuning.trials);
                 let values: Vec<f64> = runs.map(|(_, record)| measure(record)).collect();
                 summary.of_trials(&values).unwrap_or(f64::INFINITY).ln()
             });
@@ -45,16 +45,16 @@ impl Tuned {
             Criterion::Error => record.error(plan.error),
         };
         let summary = if tuning.by == Criterion::Error { plan.summary } else { plan.count_summary };
-        let candidates: Vec<Candidate> = (method.arms.iter())
-            .map(|arm| Candidate {
-                label: arm.label.clone(),
-                score: typical(arm, summary, &score),
-                error: typical(arm, plan.summary, &|record| record.error(plan.error)),
+        let grid: Vec<GridScore> = (method.points.iter())
+            .map(|point| GridScore {
+                label: point.label.clone(),
+                score: typical(point, summary, &score),
+                error: typical(point, plan.summary, &|record| record.error(plan.error)),
             })
             .collect();
-        let chosen = (candidates.iter().enumerate())
+        let chosen = (grid.iter().enumerate())
             .min_by(|(_, a), (_, b)| a.score.total_cmp(&b.score).then(a.error.total_cmp(&b.error)))
             .map_or(0, |(index, _)| index);
-        Self { label: method.label.clone(), candidates, chosen }
+        Self { label: method.label.clone(), grid, chosen }
     }
 }

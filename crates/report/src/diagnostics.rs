@@ -79,21 +79,21 @@ pub fn tuning(plan: &Plan, tuned: &Tuned) -> Table {
         Some(Criterion::Passes) => "passes to the radius",
         _ => "score",
     };
-    let least = tuned.candidates[tuned.chosen].score;
+    let least = tuned.grid[tuned.chosen].score;
     let mut table = Table::new(["settings", criterion, "against the choice", "error"])
         .title(method_name(&tuned.label));
-    for (index, candidate) in tuned.candidates.iter().enumerate() {
-        let against = match candidate.score {
+    for (index, point) in tuned.grid.iter().enumerate() {
+        let against = match point.score {
             _ if index == tuned.chosen => "chosen".into(),
             f64::INFINITY => "fails".into(),
             score if score == least => "the same".into(),
             score => format!("{}×", significant(score / least)),
         };
         table.push([
-            candidate.label.clone(),
-            significant(candidate.score),
+            point.label.clone(),
+            significant(point.score),
             against,
-            significant(candidate.error),
+            significant(point.error),
         ]);
     }
     table
@@ -117,7 +117,7 @@ pub fn settings(analysis: &Analysis) -> Table {
     for method in &analysis.methods {
         table.push([
             method_name(&method.label),
-            method.arm.settings.last().map_or("", String::as_str),
+            method.point.settings.last().map_or("", String::as_str),
         ]);
     }
     table
@@ -143,7 +143,7 @@ pub fn warnings(analysis: &Analysis) -> Vec<String> {
         );
     }
     let hopeless =
-        analysis.tuned.iter().filter(|tuned| tuned.candidates[tuned.chosen].score.is_infinite());
+        analysis.tuned.iter().filter(|tuned| tuned.grid[tuned.chosen].score.is_infinite());
     warnings.extend(hopeless.map(|tuned| {
         format!("Every setting of {} failed in tuning; widen its grid.", tuned.label)
     }));

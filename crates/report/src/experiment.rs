@@ -37,7 +37,7 @@ pub fn summary(analysis: &Analysis) -> String {
         analysis
             .tuned
             .iter()
-            .map(|tuned| format!("Tuning chose {}.", tuned.candidates[tuned.chosen].label)),
+            .map(|tuned| format!("Tuning chose {}.", tuned.grid[tuned.chosen].label)),
     );
     lines.push(tally(analysis).to_string());
     lines.extend(diagnostics::warnings(analysis));

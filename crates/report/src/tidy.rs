@@ -17,7 +17,7 @@ pub fn trials_csv(analysis: &Analysis, records: &Records) -> String {
         analysis
             .methods
             .iter()
-            .flat_map(|method| &method.arm.keys)
+            .flat_map(|method| &method.point.keys)
             .flat_map(|key| records.first(*key, analysis.trials).take(1))
     };
     let has_course = runs().all(|(_, record)| record.course.is_some());
@@ -27,7 +27,9 @@ pub fn trials_csv(analysis: &Analysis, records: &Records) -> String {
         Record::COLUMNS
     );
     let mut blocks: Vec<String> = (analysis.methods.par_iter())
-        .flat_map(|method| plan.sizes.par_iter().zip(&method.arm.keys).map(move |at| (method, at)))
+        .flat_map(|method| {
+            plan.sizes.par_iter().zip(&method.point.keys).map(move |at| (method, at))
+        })
         .map(|(method, (size, key))| {
             let (label, n, d) = (cell(&method.label), size.n, size.d);
             let setting = if sweeps_setting { format!(",{}", size.x) } else { String::new() };

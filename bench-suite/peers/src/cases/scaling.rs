@@ -53,9 +53,9 @@ fn threads() -> Result<Vec<Row>> {
 
 fn in_order(experiment: &Experiment, records: &Records) -> Vec<Record> {
     let plan = experiment.plan();
-    let arms = plan.methods.iter().flat_map(|method| &method.arms);
-    let keys =
-        arms.flat_map(|arm| (0..plan.sizes.len()).map(|size| arm.key(Purpose::Measuring, size)));
+    let points = plan.methods.iter().flat_map(|method| &method.points);
+    let keys = points
+        .flat_map(|point| (0..plan.sizes.len()).map(|size| point.key(Purpose::Measuring, size)));
     keys.flat_map(|key| records.first(key, plan.trials.max).map(|(_, record)| *record)).collect()
 }
 

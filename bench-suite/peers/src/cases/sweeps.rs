@@ -89,10 +89,10 @@ fn compare(python: &mut Python, sweep: &Sweep) -> Result<Vec<Row>> {
             export(&rows, &format!("{part}-{index}"))
         };
         let methods = [(0, (sweep.eta, 1.0)), (1, EGD)].map(|(method, (eta, beta))| {
-            let contender = experiment.contender(method, 0, index);
-            let trace = trial.trace(contender);
+            let solver = experiment.solver(method, 0, index);
+            let trace = trial.trace(solver);
             errors.push(if beta == 1.0 { trace.record.error_selected } else { trace.points[EGD_CHECKED_STEP].error });
-            json!({ "eta": eta, "beta": beta, "steps": contender.budget.steps, "checked_step": EGD_CHECKED_STEP })
+            json!({ "eta": eta, "beta": beta, "steps": solver.budget.steps, "checked_step": EGD_CHECKED_STEP })
         });
         trials.push(json!({
             "training": file("training", sampling.training)?,

@@ -23,9 +23,10 @@ impl Context<'_> {
         let budget = table.get("budget").map_or(Ok(false), Node::boolean)?;
         let source =
             table.get("source").map_or(Ok(String::new()), |node| node.line_of_text(200))?;
-        let arms = self.methods.iter().flat_map(|method| &method.arms).map(|arm| &arm.label);
+        let points =
+            self.methods.iter().flat_map(|method| &method.points).map(|point| &point.label);
         let mut labels: Vec<_> = self.methods.iter().map(|method| &method.label).collect();
-        labels.extend(arms.filter(|label| self.methods.iter().all(|m| m.label != **label)));
+        labels.extend(points.filter(|label| self.methods.iter().all(|m| m.label != **label)));
 
         let mut claims = Vec::new();
         for node in table.require("optimizer")?.items()? {

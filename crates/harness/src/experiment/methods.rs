@@ -4,8 +4,8 @@ use flatrate_core::{Budget, Domain, Factory, Optimizer, Registry, Settings, Valu
 
 use super::document::{Node, Scope};
 use super::sizes::Cell;
-use super::{Contender, grid};
-use crate::{Arm, Defaults, Error, Key, Method};
+use super::{Solver, grid};
+use crate::{Defaults, Error, GridPoint, Key, Method};
 
 const STEPS: Domain = Domain::Whole(0, 1_000_000_000);
 /// Without a cap, a run is first checked for having settled after this many steps.
@@ -25,37 +25,38 @@ pub(super) struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// A method, and its contenders by point of the grid and by size.
-    pub fn read(&self, table: &Node) -> Result<(Method, Vec<Vec<Contender>>), Error> {
+    /// A method, and its solvers by point of the grid and by size.
+    pub fn read(&self, table: &Node) -> Result<(Method, Vec<Vec<Solver>>), Error> {
         let entry = self.entry(table)?;
         let label = table.get("label").or(table.get("name"));
         let label = label.map_or(Ok(entry.name.to_owned()), |node| node.line_of_text(100))?;
-        let (mut arms, mut contenders) = (Vec::new(), Vec::new());
-        for point in grid_points(table, entry)? {
-            let varied = point.iter().filter(|choice| choice.varies);
+        let (mut points, mut solvers) = (Vec::new(), Vec::new());
+        for choices in grid_points(table, entry)? {
+            let varied = choices.iter().filter(|choice| choice.varies);
             let varied: Vec<_> =
                 varied.map(|c| format!("{}={}", c.node.key, c.node.written())).collect();
             let suffix =
                 if varied.is_empty() { String::new() } else { format!(" {}", varied.join(" ")) };
-            let mut arm = Arm { label: format!("{label}{suffix}"), settings: vec![], keys: vec![] };
+            let mut point =
+                GridPoint { label: format!("{label}{suffix}"), settings: vec![], keys: vec![] };
             let mut by_size = Vec::new();
             for cell in self.cells {
-                let settings = settings(&point, &cell.scope)?;
+                let settings = settings(&choices, &cell.scope)?;
                 let settings = entry.complete(&settings).map_err(|error| table.blame(&error))?;
                 let optimizer = entry.build(&settings).map_err(|error| table.blame(&error))?;
                 let (budget, first_cap) = self.budget(table, cell)?;
                 let described = describe(&settings, budget, first_cap);
-                arm.keys.push(self.key(cell, &entry.name, &described));
-                arm.settings.push(described);
-                by_size.push(Contender { optimizer, budget, first_cap });
+                point.keys.push(self.key(cell, &entry.name, &described));
+                point.settings.push(described);
+                by_size.push(Solver { optimizer, budget, first_cap });
             }
-            arms.push(arm);
-            contenders.push(by_size);
+            points.push(point);
+            solvers.push(by_size);
         }
-        let lacks_em = contenders.iter().flatten().any(|contender| contender.optimizer.needs_em())
+        let lacks_em = solvers.iter().flatten().any(|solver| solver.optimizer.needs_em())
             && self.cells.iter().any(|cell| !cell.model.has_em());
         let skipped = lacks_em.then(|| "the model has no EM step".to_owned());
-        Ok((Method { label, name: entry.name.to_owned(), arms, skipped }, contenders))
+        Ok((Method { label, name: entry.name.to_owned(), points, skipped }, solvers))
     }
 
     /// A table with a method's formula, such as `step`, may name itself freely.

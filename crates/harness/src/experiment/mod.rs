@@ -18,7 +18,7 @@ use sizes::Cell;
 const LARGEST_FILE: usize = 1 << 20;
 
 /// A method with its settings for one size.
-pub struct Contender {
+pub struct Solver {
     /// The method.
     pub optimizer: Box<dyn Optimizer>,
     /// When it must stop.
@@ -45,7 +45,7 @@ pub struct Experiment {
     plan: Plan,
     cells: Vec<Cell>,
     /// By method, point of its grid, and size.
-    contenders: Vec<Vec<Vec<Contender>>>,
+    solvers: Vec<Vec<Vec<Solver>>>,
 }
 
 impl Experiment {
@@ -92,8 +92,8 @@ impl Experiment {
     }
 
     /// A method by its indices in the plan: the method, the point of its grid, and the size.
-    pub fn contender(&self, method: usize, arm: usize, size: usize) -> &Contender {
-        &self.contenders[method][arm][size]
+    pub fn solver(&self, method: usize, point: usize, size: usize) -> &Solver {
+        &self.solvers[method][point][size]
     }
 
     /// Draws a trial at the size with this index. `parallel` lets it use the whole thread pool.
@@ -130,8 +130,8 @@ impl Experiment {
         let cell = &self.cells[size];
         let held = cell.model.memory(&cell.sampling(Seed::new(0)));
         let pass = held.min(8.0 * (cell.size.n * cell.size.d) as f64) / 50.0;
-        let runs = self.running(size).map(|contender| {
-            let steps = contender.first_cap as f64;
+        let runs = self.running(size).map(|solver| {
+            let steps = solver.first_cap as f64;
             60.0 * steps + pass * steps.min(100.0)
         });
         (1.5 * (cell.size.n * (cell.size.d + 1)) as f64 + runs.sum::<f64>()) as u64
@@ -140,14 +140,13 @@ impl Experiment {
     /// About the most bytes that one trial holds.
     pub(crate) fn memory(&self, size: usize) -> f64 {
         let cell = &self.cells[size];
-        let state =
-            self.running(size).map(|contender| contender.optimizer.memory(cell.model.dim()));
+        let state = self.running(size).map(|solver| solver.optimizer.memory(cell.model.dim()));
         cell.model.memory(&cell.sampling(Seed::new(0))) + state.fold(0.0, f64::max)
     }
 
-    fn running(&self, size: usize) -> impl Iterator<Item = &Contender> {
-        let methods = self.plan.methods.iter().zip(&self.contenders);
+    fn running(&self, size: usize) -> impl Iterator<Item = &Solver> {
+        let methods = self.plan.methods.iter().zip(&self.solvers);
         let running = methods.filter(|(method, _)| method.skipped.is_none());
-        running.flat_map(move |(_, arms)| arms.iter().map(move |by_size| &by_size[size]))
+        running.flat_map(move |(_, points)| points.iter().map(move |by_size| &by_size[size]))
     }
 }

@@ -17,7 +17,7 @@ const TOP_KEYS: [&str; 9] =
 const PROTOCOL_KEYS: [&str; 9] =
     ["start", "holdout", "radius", "steps", "passes", "summary", "error", "route", "fit"];
 const MOST_RUNS: usize = 50_000_000;
-const MOST_ARMS: usize = 1000;
+const MOST_POINTS: usize = 1000;
 
 pub(super) fn experiment(
     text: &str,
@@ -38,26 +38,26 @@ pub(super) fn experiment(
     }
     let (axis, cells) = sizes::read(&root, protocol, registry, overrides, defaults)?;
 
-    let (mut methods, mut contenders, mut labels) = (Vec::new(), Vec::new(), HashSet::new());
+    let (mut methods, mut solvers, mut labels) = (Vec::new(), Vec::new(), HashSet::new());
     let context = methods::Context { registry, protocol, cells: &cells, seed, defaults };
-    let mut arms = 0;
+    let mut points = 0;
     for table in root.require("optimizer")?.items()? {
         let (method, grid) = context.read(table)?;
-        let points =
-            method.arms.iter().map(|arm| &arm.label).filter(|label| **label != method.label);
+        let labelled =
+            method.points.iter().map(|point| &point.label).filter(|label| **label != method.label);
         if let Some(label) =
-            points.chain([&method.label]).find(|l| !labels.insert(l.to_lowercase()))
+            labelled.chain([&method.label]).find(|l| !labels.insert(l.to_lowercase()))
         {
             return Err(
                 table.error(format!("two methods are called `{label}`; give one a `label`"))
             );
         }
-        arms += method.arms.len();
-        if arms > MOST_ARMS {
-            return Err(table.error(format!("at most {MOST_ARMS} methods, counting grid points")));
+        points += method.points.len();
+        if points > MOST_POINTS {
+            return Err(table.error(format!("at most {MOST_POINTS} methods, counting grid points")));
         }
         methods.push(method);
-        contenders.push(grid);
+        solvers.push(grid);
     }
     if let Some(reason) = methods.iter().map(|m| m.skipped.as_ref()).reduce(Option::and).flatten() {
         return Err(root.require("optimizer")?.error(format!("no method can run: {reason}")));
@@ -91,7 +91,7 @@ pub(super) fn experiment(
         tuning: root.get("tuning").map(tuning).transpose()?,
         claims,
     };
-    let experiment = Experiment { source: text.to_owned(), plan, cells, contenders };
+    let experiment = Experiment { source: text.to_owned(), plan, cells, solvers };
     check_fits(&experiment, &root)?;
     Ok(experiment)
 }
@@ -142,9 +142,9 @@ fn tuning(table: &Node) -> Result<Tuning, Error> {
 
 fn check_fits(experiment: &Experiment, root: &Node) -> Result<(), Error> {
     let plan = experiment.plan();
-    let arms: usize = plan.methods.iter().map(|method| method.arms.len()).sum();
+    let points: usize = plan.methods.iter().map(|method| method.points.len()).sum();
     let trials = plan.trials.max.max(plan.tuning.map_or(0, |tuning| tuning.trials));
-    let runs = trials.saturating_mul(arms * plan.sizes.len());
+    let runs = trials.saturating_mul(points * plan.sizes.len());
     if !(1..=MOST_RUNS).contains(&runs) {
         return Err(root.get("trials").unwrap_or(root).error(format!(
             "trials × sizes × methods gives {runs} runs, but must be from 1 to {MOST_RUNS}"
