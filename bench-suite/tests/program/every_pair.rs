@@ -24,7 +24,7 @@ fn every_method_lowers_every_loss_and_the_safeguarded_reach_the_optimum() {
         let (first, at_truth) = (loss.value(&start), loss.value(&truth));
         for method in registry.optimizers() {
             let pair = format!("{} on {} with signal {signal}", method.name, entry.name);
-            let settings = match method.name {
+            let settings = match method.name.as_str() {
                 "rule" => Settings::default().with("step", "0.01"),
                 _ => Settings::default(),
             };
@@ -38,8 +38,8 @@ fn every_method_lowers_every_loss_and_the_safeguarded_reach_the_optimum() {
             }
             let least = path.iterates.iter().map(|theta| loss.value(theta)).fold(first, f64::min);
             // Unguarded, these follow an indefinite Hessian uphill.
-            assert!(least < first || ["newton", "bfgs"].contains(&method.name), "{pair}");
-            if SAFEGUARDED.contains(&method.name) {
+            assert!(least < first || ["newton", "bfgs"].contains(&method.name.as_str()), "{pair}");
+            if SAFEGUARDED.contains(&method.name.as_str()) {
                 assert!(loss.value(&path.outcome.theta) <= at_truth, "{pair}: {:?}", path.outcome);
             }
         }
