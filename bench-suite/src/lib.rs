@@ -25,12 +25,10 @@ pub use flatrate_models as models;
 pub use flatrate_optimizers as optimizers;
 pub use flatrate_rates as rates;
 pub use flatrate_report as report;
-pub use flatrate_report::tidy;
+pub use flatrate_report::{Result, tidy};
 pub use flatrate_table as table;
+pub use flatrate_table_rates as table_rates;
 pub use flatrate_theory as theory;
-
-/// A failure here is bad input, or a file that cannot be used; its message says which.
-pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Every built-in model and method.
 pub fn registry() -> flatrate_core::Registry {

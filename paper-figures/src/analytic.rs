@@ -1,5 +1,6 @@
 //! Figures of runs on losses without data.
 
+use flatrate::report::method_line;
 use flatrate_core::vector::norm;
 use flatrate_core::{Objective, Path};
 use flatrate_models::analytic::{DiagonalPowers, NormPower, Powell, SquaredQuartic};
@@ -43,8 +44,8 @@ pub fn gd_against_egd() -> Plate {
             let ratio = egd_ratio(alpha.into(), EGD.beta);
             let panel =
                 panel(&format!("$p = {p}$: $f(θ) = θ^{{{q}}}/{q}$"), "error $|θ_{t} - θ*|$")
-                    .with(Series::method("gd", by_step(gd)))
-                    .with(Series::method("egd", by_step(egd.clone())))
+                    .with(method_line("gd", by_step(gd)))
+                    .with(method_line("egd", by_step(egd.clone())))
                     .with(geometric_guide(math(&format!("$β^{{t/{alpha}}}$")), ratio, &egd, lift));
             let statement =
                 format!("EGD on $θ^{{{q}}}/{q}$ shrinks the error by $β^{{1/{alpha}}}$ a step");
@@ -160,13 +161,13 @@ pub fn powell() -> Plate {
     };
     let figure = Figure::new([
         panel("Powell's singular function", "error $‖θ_{t} - θ*‖$")
-            .with(Series::method("newton", by_step(newton.clone())))
-            .with(Series::method("bfgs", by_step(bfgs.clone())))
+            .with(method_line("newton", by_step(newton.clone())))
+            .with(method_line("bfgs", by_step(bfgs.clone())))
             .with(geometric_guide(math("$(2/3)^{t}$"), ratio, &newton, 1.6)),
         Panel::new(Axis::linear(math("iteration $t$")), Axis::linear("next error / error"))
             .title("Contraction in each step")
-            .with(Series::method("newton", ratios(&newton)))
-            .with(Series::method("bfgs", ratios(&bfgs)))
+            .with(method_line("newton", ratios(&newton)))
+            .with(method_line("bfgs", ratios(&bfgs)))
             .with(Series::level("2/3", ratio))
             .with(Series::level(math("root of $ρ^{3} + ρ^{2} = 1$"), bfgs_limit).dotted()),
     ]);

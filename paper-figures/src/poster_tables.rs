@@ -2,10 +2,11 @@
 
 use flatrate::Result;
 use flatrate::report::numbers::{exponent_text, power};
-use flatrate::report::verdicts::{bound, measured};
+use flatrate::report::verdicts::measured;
+use flatrate::report::{Table, method_name};
 use flatrate_harness::{Finding, Quantity};
-use flatrate_plot::{Table, Text, math, method_name};
-use flatrate_rates::{Claim, Verdict};
+use flatrate_plot::{Text, math};
+use flatrate_rates::{Claim, Relation, Verdict};
 
 use crate::plate::Plate;
 use crate::results::Study;
@@ -82,4 +83,13 @@ fn row(name: Text, study: Study, label: &str) -> Result<[Text; 8]> {
         measured_cost.into(),
         verdict.map_or("", Verdict::as_str).into(),
     ])
+}
+
+/// What stands before a claimed value.
+fn bound(relation: Relation) -> &'static str {
+    match relation {
+        Relation::About => "",
+        Relation::AtMost => "≤ ",
+        Relation::AtLeast => "≥ ",
+    }
 }

@@ -3,9 +3,9 @@
 use flatrate::Result;
 use flatrate::report::charts::{Cost, cost_panel, error_panel, key, slopes_panel};
 use flatrate::report::numbers::significant;
-use flatrate::report::paths;
+use flatrate::report::{method_name, paths};
 use flatrate_harness::Purpose;
-use flatrate_plot::{Axis, Figure, Panel, math, method_name};
+use flatrate_plot::{Axis, Figure, Panel, math};
 
 use crate::plate::Plate;
 use crate::results::Study;

@@ -86,7 +86,7 @@ fn execute(cli: Cli, registry: &Registry) -> Result<ExitCode> {
         Command::Check(options) => check::execute(&options, registry),
         Command::Leaderboard(options) => leaderboard::execute(&options, registry),
         Command::Slurm(options) => slurm::execute(&options, registry),
-        Command::Rates(options) => rates::execute(&options),
+        Command::Rates(options) => rates::execute(options),
         Command::Fit(options) => fit::execute(&options, registry),
     }
 }

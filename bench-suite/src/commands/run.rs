@@ -53,7 +53,9 @@ pub(super) fn prepare(experiment: &Experiment, out: &Path, overwrite: bool) -> R
              The old records are kept. So is their report, which moves to earlier/ if the finished new one differs.{}",
             out.display(),
             old.build,
-            report::way_back(&directory).map(|way| format!("\n{way}")).unwrap_or_default()
+            crate::report::folder::way_back(&directory)
+                .map(|way| format!("\n{way}"))
+                .unwrap_or_default()
         ));
     }
     Ok(directory)

@@ -1,7 +1,7 @@
 //! The table and the plot of every method on the same data.
 
 use flatrate_fit::{Comparison, Entrant};
-use flatrate_plot::{Axis, Drawing, Figure, Panel, Series};
+use flatrate_plot::{Axis, Drawing, Figure, Panel};
 
 use super::text;
 use crate::report::numbers::significant;
@@ -45,7 +45,8 @@ pub fn comparison_plot(comparison: &Comparison) -> Drawing {
     let panel = |entrants: &[Entrant]| {
         let x = Axis::log("1 + passes over the data").max(1.2 * longest);
         let y = Axis::log("loss − lowest loss").min(floor).max(100.0 * first);
-        let line = |entrant: &Entrant| Series::method(&entrant.optimizer, shown(entrant));
+        let line =
+            |entrant: &Entrant| crate::report::method_line(&entrant.optimizer, shown(entrant));
         Panel::new(x, y).with_all(entrants.iter().map(line))
     };
     // More than seven curves in a panel cannot be told apart.

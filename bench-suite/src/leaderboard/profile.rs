@@ -1,6 +1,6 @@
 //! The performance profile: how often each method is within a factor of the cheapest.
 
-use flatrate_plot::{Axis, Drawing, Figure, Panel, Series, math};
+use flatrate_plot::{Axis, Drawing, Figure, Panel, math};
 
 use super::measure::{Results, Run};
 use super::standings::PAPERS;
@@ -17,7 +17,8 @@ pub fn profile(results: &Results) -> Drawing {
         let methods = methods.filter(|&method| !results.scenarios(&[method], |_| true).is_empty());
         let factor = Axis::log(math("passes over the fewest, $τ$")).min(1.0).max(LARGEST_FACTOR);
         let share = Axis::linear(math("share of trials within $τ$")).min(0.0).max(1.0);
-        let curves = methods.map(|m| Series::method(results.label(m), curve(results, m)).steps());
+        let curves = methods
+            .map(|m| crate::report::method_line(results.label(m), curve(results, m)).steps());
         Panel::new(factor, share).title(title).with_all(curves)
     };
     Figure::new([panel("The papers' methods", true), panel("Rivals", false)]).draw()

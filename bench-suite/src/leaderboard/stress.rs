@@ -3,7 +3,7 @@
 use flatrate_core::{Budget, Registry, Status, run};
 use flatrate_harness::Purpose;
 use flatrate_optimizers::Auto;
-use flatrate_plot::Table;
+use flatrate_report::Table;
 
 use super::frame::Frame;
 use super::suite::{Choices, Suite};

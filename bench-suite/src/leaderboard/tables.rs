@@ -1,7 +1,8 @@
 //! The leaderboard's tables, each with the note that says how to read it.
 
-use flatrate_plot::{Table, Text, math};
+use flatrate_plot::{Text, math};
 use flatrate_rates::Estimate;
+use flatrate_report::Table;
 
 use super::measure::{FRAMES, Results, Run, SMALL_N};
 use super::race::score;

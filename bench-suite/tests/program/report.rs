@@ -17,9 +17,9 @@ fn the_page_the_table_and_the_figure_show_the_numbers_of_rates_csv() {
     let shown = format!("{value} [{low}, {high}]");
     let page = scratch.read("out/index.html");
     assert!(ran.stdout.contains(&shown) && scratch.read("out/error.svg").contains(&shown));
-    assert!(
-        page.contains(&format!(r#"{shown}</td><td>−1/4 ± 0.5</td><td><span class="confirmed">"#))
-    );
+    assert!(page.contains(&format!(
+        r#"{shown}</td><td>n^(−1/4): exponent −0.75 to 0.25</td><td><span class="confirmed">"#
+    )));
     assert!(scratch.read("out/table.tex").contains(&shown.replace('−', "${-}$")));
     for part in ["em was skipped", "800 to 3200", "Paired comparisons", "18 (100%)"] {
         assert!(page.contains(part), "{part}");

@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use flatrate_table::csv_cell;
 use plotters::style::RGBColor;
 
 use crate::figure::{Axis, Figure};
@@ -10,17 +11,6 @@ use crate::scale::Scale;
 use crate::series::Kind;
 use crate::style::{Palette, Style};
 use crate::text::Text;
-
-/// A user's text as a CSV field that no spreadsheet takes for a formula.
-pub fn csv_cell(text: &str) -> String {
-    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
-    // Many readers take an unquoted `#` or Markdown fence for the start of a comment.
-    if text.contains([',', ';', '"', '\t', '\r', '\n', '#', '`']) {
-        format!("\"{guard}{}\"", text.replace('"', "\"\""))
-    } else {
-        format!("{guard}{text}")
-    }
-}
 
 /// A row for every point, drawn or not. What holds for a whole series or panel, other than its name,
 /// stands in its first row only.
@@ -56,7 +46,7 @@ pub fn tidy(figure: &Figure, palette: &Palette) -> String {
     csv
 }
 
-pub fn text(text: &Text) -> String {
+fn text(text: &Text) -> String {
     csv_cell(&text.to_string())
 }
 

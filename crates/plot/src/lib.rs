@@ -5,7 +5,7 @@
 //!
 //! let errors = [(2000.0, 0.39), (4000.0, 0.35), (8000.0, 0.32)];
 //! let panel = Panel::new(Axis::log(math("sample size $n$")), Axis::log("error"))
-//!     .with(Series::method("egd", errors))
+//!     .with(Series::line("EGD", errors).styled_as("egd"))
 //!     .with(Series::guide(math("$n^{-1/4}$"), [(2000.0, 0.42), (8000.0, 0.297)]));
 //! let drawing = Figure::new([panel]).draw();
 //! assert_eq!(drawing.left_out, 0);
@@ -21,6 +21,7 @@ mod drawing;
 mod figure;
 mod geometry;
 mod glyphs;
+mod grid;
 mod layout;
 mod legend;
 mod marks;
@@ -28,14 +29,11 @@ mod picture;
 mod scale;
 mod series;
 mod style;
-mod table;
 mod text;
 
-pub use data::csv_cell;
 pub use drawing::Drawing;
 pub use figure::{Axis, Figure, Panel};
+pub use grid::draw_grids;
 pub use picture::is_free_for_picture;
 pub use series::Series;
-pub use style::method_name;
-pub use table::Table;
 pub use text::{Level, Run, Text, escape_xml, math};

@@ -1,7 +1,6 @@
 //! The things that a panel can show.
 
 use crate::geometry::Point;
-use crate::style::method_name;
 use crate::text::Text;
 
 /// Points, how to draw them, and their legend entry. One with an empty label has no entry.
@@ -52,11 +51,6 @@ impl Series {
         let label = label.into();
         let ink = Ink::Key(label.to_string());
         Self::new(Kind::Line, label, ink, points)
-    }
-
-    /// A method's line. A built-in name such as `normgd` has its own look and prints as "NormGD".
-    pub fn method(label: &str, points: impl IntoIterator<Item = Point>) -> Self {
-        Self::line(method_name(label), points).styled_as(label)
     }
 
     /// A dashed line for what theory predicts. It is clipped to the data, and never widens an axis.

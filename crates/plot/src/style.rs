@@ -37,21 +37,21 @@ const fn style(rgb: u32, shape: Shape, hollow: bool) -> Style {
     Style { colour: RGBColor((rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8), shape, hollow }
 }
 
-const METHODS: [(&str, &str, Style); 14] = [
-    ("gd", "GD", style(0x0072B2, Shape::Circle, false)),
-    ("egd", "EGD", style(0xE69F00, Shape::Square, false)),
-    ("normgd", "NormGD", style(0x009E73, Shape::Up, false)),
-    ("em", "EM", style(0x56B4E9, Shape::Down, false)),
-    ("bfgs", "BFGS", style(0xCC79A7, Shape::Plus, false)),
-    ("newton", "Newton", style(0x332288, Shape::Cross, false)),
-    ("auto", "auto", style(0x000000, Shape::Star, false)),
-    ("lbfgs", "L-BFGS", style(0xD55E00, Shape::Circle, true)),
-    ("nesterov", "Nesterov", style(0x999933, Shape::Square, true)),
-    ("bb", "Barzilai-Borwein", style(0x882255, Shape::Up, true)),
-    ("polyak", "Polyak", style(0x44AA99, Shape::Down, true)),
-    ("adam", "Adam", style(0xAA4499, Shape::Left, true)),
-    ("trust-region", "Trust region", style(0x777777, Shape::Right, true)),
-    ("squarem", "SQUAREM", style(0x117733, Shape::Star, true)),
+const METHODS: [(&str, Style); 14] = [
+    ("gd", style(0x0072B2, Shape::Circle, false)),
+    ("egd", style(0xE69F00, Shape::Square, false)),
+    ("normgd", style(0x009E73, Shape::Up, false)),
+    ("em", style(0x56B4E9, Shape::Down, false)),
+    ("bfgs", style(0xCC79A7, Shape::Plus, false)),
+    ("newton", style(0x332288, Shape::Cross, false)),
+    ("auto", style(0x000000, Shape::Star, false)),
+    ("lbfgs", style(0xD55E00, Shape::Circle, true)),
+    ("nesterov", style(0x999933, Shape::Square, true)),
+    ("bb", style(0x882255, Shape::Up, true)),
+    ("polyak", style(0x44AA99, Shape::Down, true)),
+    ("adam", style(0xAA4499, Shape::Left, true)),
+    ("trust-region", style(0x777777, Shape::Right, true)),
+    ("squarem", style(0x117733, Shape::Star, true)),
 ];
 
 /// The first colours of other labels. With the methods' they number 16, which is coprime to the 9 shapes.
@@ -62,11 +62,6 @@ const SHAPES: [Shape; 9] = {
     use Shape::*;
     [Right, Left, Star, Circle, Square, Up, Down, Plus, Cross]
 };
-
-/// How a method's name is printed: "NormGD" for `normgd`, and any other label as it is.
-pub fn method_name(label: &str) -> &str {
-    METHODS.iter().find(|method| method.0 == label).map_or(label, |method| method.1)
-}
 
 /// The look of every key in one figure.
 pub struct Palette(HashMap<String, Style>);
@@ -80,8 +75,8 @@ impl Palette {
             METHODS.into_iter().partition(|method| keys.iter().any(|key| *key == method.0));
         // Colours come round again only when all are taken, and then with another marker.
         let (papers, rivals): (Vec<_>, Vec<_>) =
-            absent.into_iter().partition(|method| !method.2.hollow);
-        let methods = rivals.iter().chain(&papers).chain(&present).map(|method| method.2.colour);
+            absent.into_iter().partition(|method| !method.1.hollow);
+        let methods = rivals.iter().chain(&papers).chain(&present).map(|method| method.1.colour);
         let colours: Vec<_> = OTHER_COLOURS.into_iter().chain(methods).collect();
         let round = colours.len() * SHAPES.len();
         let mut spare = (0..)
@@ -90,9 +85,9 @@ impl Palette {
                 shape: SHAPES[index % SHAPES.len()],
                 hollow: index / round % 2 == 1,
             })
-            .filter(|style| METHODS.iter().all(|method| method.2 != *style));
+            .filter(|style| METHODS.iter().all(|method| method.1 != *style));
         let mut styles: HashMap<_, _> =
-            present.iter().map(|method| (method.0.to_owned(), method.2)).collect();
+            present.iter().map(|method| (method.0.to_owned(), method.1)).collect();
         for key in keys {
             styles
                 .entry(key.clone())

@@ -42,6 +42,16 @@ pub enum IntervalKind {
     Regression,
 }
 
+impl IntervalKind {
+    /// Its word in tables.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bootstrap => "bootstrap",
+            Self::Regression => "regression",
+        }
+    }
+}
+
 /// The trials at one size, summarised.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Point {

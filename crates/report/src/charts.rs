@@ -4,7 +4,8 @@ use flatrate_harness::{Analysis, ErrorKind, MethodAnalysis, Plan, Quantity};
 use flatrate_plot::{Axis, Panel, Series, Text, math};
 use flatrate_rates::{Claim, Point, Rate, Relation, Summary};
 
-use super::numbers::{exponent_text, fraction, power};
+use super::method_line;
+use super::numbers::{exponent_text, fraction, power, variable};
 
 /// More bands than this hide each other.
 const MOST_BANDS: usize = 6;
@@ -20,20 +21,16 @@ pub enum Cost {
 
 /// Error by size, with each method's fitted slope and a guide for each slope claimed.
 pub fn error_panel(analysis: &Analysis, methods: &[&MethodAnalysis]) -> Panel {
-    let banded = banded(analysis);
-    let lines = methods.iter().map(|method| method_series(method, &method.error, &banded));
     let y = match analysis.plan.error {
         ErrorKind::Selected => "error of the selected iterate",
         ErrorKind::Best => "error of the best iterate",
         ErrorKind::Last => "error of the last iterate",
     };
-    Panel::new(size_axis(&analysis.plan), Axis::log(y))
-        .legend_title(legend_title(
-            "fitted slope [95% interval]",
-            methods.iter().map(|method| &method.error),
-        ))
-        .with_all(lines)
-        .with_all(guides(analysis, methods, Quantity::Error))
+    rates_panel(analysis, methods, Quantity::Error, y, |method| &method.error).with_all(guides(
+        analysis,
+        methods,
+        Quantity::Error,
+    ))
 }
 
 /// The error's slope between neighbouring sizes, with its interval, against each slope claimed.
@@ -43,7 +40,7 @@ pub fn slopes_panel(analysis: &Analysis, methods: &[&MethodAnalysis]) -> Panel {
         let slopes = || method.error.local_slopes().iter();
         let points = slopes().map(|local| ((local.from * local.to).sqrt(), local.slope.value));
         let intervals = slopes().map(|local| (local.slope.low, local.slope.high));
-        Series::method(&method.label, points)
+        method_line(&method.label, points)
             .band(intervals.filter(|_| banded.contains(&method.label.as_str())))
     });
     let claims = claims(analysis, methods, Quantity::Error).into_iter();
@@ -57,24 +54,53 @@ pub fn slopes_panel(analysis: &Analysis, methods: &[&MethodAnalysis]) -> Panel {
 
 /// Steps or passes to the radius by size, with each method's fitted growth.
 pub fn cost_panel(analysis: &Analysis, methods: &[&MethodAnalysis], cost: Cost) -> Panel {
-    let (steps, banded) = (cost == Cost::Steps, banded(analysis));
-    let rates =
-        || methods.iter().map(|method| if steps { &method.iterations } else { &method.passes });
-    let lines =
-        methods.iter().zip(rates()).map(|(method, rate)| method_series(method, rate, &banded));
-    // Claims are about steps.
-    let claimed = if steps { methods } else { &[] };
-    let y = if steps { "steps to the radius" } else { "passes to the radius" };
-    Panel::new(size_axis(&analysis.plan), Axis::log(y))
-        .legend_title(legend_title(math("growth $s$ [95% interval]; 0 is log"), rates()))
-        .with_all(lines)
-        .with_all(guides(analysis, claimed, Quantity::Iterations))
+    let quantity = Quantity::Iterations;
+    match cost {
+        Cost::Steps => {
+            rates_panel(analysis, methods, quantity, "steps to reach the radius", |m| &m.iterations)
+                .with_all(guides(analysis, methods, quantity))
+        }
+        // No claim is about passes, so they get no guide.
+        Cost::Passes => {
+            rates_panel(analysis, methods, quantity, "passes to reach the radius", |m| &m.passes)
+        }
+    }
 }
 
-/// A legend's title, which explains the dagger if one of its rates has one.
-pub fn legend_title<'a>(title: impl Into<Text>, mut rates: impl Iterator<Item = &'a Rate>) -> Text {
+fn rates_panel(
+    analysis: &Analysis,
+    methods: &[&MethodAnalysis],
+    quantity: Quantity,
+    y: &str,
+    rate: fn(&MethodAnalysis) -> &Rate,
+) -> Panel {
+    let (plan, banded) = (&analysis.plan, banded(analysis));
+    let lines = methods.iter().map(|method| {
+        let series = rate_series(&method.label, rate(method));
+        if banded.contains(&method.label.as_str()) { series } else { series.band([]) }
+    });
+    Panel::new(size_axis(plan), Axis::log(y))
+        .legend_title(fit_legend(quantity, symbol(plan), methods.iter().map(|method| rate(method))))
+        .with_all(lines)
+}
+
+/// The title of a legend of fitted exponents of `size`. It explains the dagger if a rate has one.
+pub(crate) fn fit_legend<'a>(
+    quantity: Quantity,
+    size: &str,
+    mut rates: impl Iterator<Item = &'a Rate>,
+) -> Text {
+    let title = match quantity {
+        Quantity::Error => "fitted slope [95% interval]".into(),
+        Quantity::Iterations => {
+            Text::from("power of ")
+                + variable(size)
+                + " [95% interval]; 0 means log "
+                + variable(size)
+        }
+    };
     let has_dagger = rates.any(|rate| rate.fit.is_ok() && rate.caution().is_some());
-    title.into() + if has_dagger { "; † unreliable" } else { "" }
+    title + if has_dagger { "; † unreliable" } else { "" }
 }
 
 /// What the lines and bands of these charts are, for a caption.
@@ -111,11 +137,6 @@ fn banded(analysis: &Analysis) -> Vec<&str> {
         labels.retain(|label| claimed().any(|finding| finding.optimizer == *label));
     }
     if labels.len() > MOST_BANDS { Vec::new() } else { labels }
-}
-
-fn method_series(method: &MethodAnalysis, rate: &Rate, banded: &[&str]) -> Series {
-    let series = rate_series(&method.label, &rate.points).detail(exponent_text(rate));
-    if banded.contains(&method.label.as_str()) { series } else { series.band([]) }
 }
 
 /// The short name of what is swept.
@@ -171,14 +192,15 @@ fn guides(analysis: &Analysis, methods: &[&MethodAnalysis], quantity: Quantity) 
 }
 
 /// A method's summary at each size, in a band from the lower to the upper quartile of its trials.
-pub fn rate_series(label: &str, points: &[Point]) -> Series {
-    Series::method(label, points.iter().map(|point| (point.x, point.summary)))
-        .band(points.iter().map(|point| (point.lower_quartile, point.upper_quartile)))
+pub(crate) fn rate_series(label: &str, rate: &Rate) -> Series {
+    method_line(label, rate.points.iter().map(|point| (point.x, point.summary)))
+        .band(rate.points.iter().map(|point| (point.lower_quartile, point.upper_quartile)))
+        .detail(exponent_text(rate))
 }
 
 /// A dashed line of slope `exponent` on log axes, just above `points`, labelled as a power of
 /// `variable`. It starts some way in, so that it stays inside the frame.
-pub fn slope_guide(variable: &str, exponent: f64, points: &[Point]) -> Series {
+pub(crate) fn slope_guide(variable: &str, exponent: f64, points: &[Point]) -> Series {
     let usable = || points.iter().filter(|point| point.summary.is_finite() && point.summary > 0.0);
     let extent = |value: &dyn Fn(&Point) -> f64| {
         usable().map(value).fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| {

@@ -1,11 +1,11 @@
 //! The tables with which a reader checks a verdict.
 
 use flatrate_harness::{Analysis, Criterion, MethodAnalysis, Plan, Tuned};
-use flatrate_plot::{Table, method_name};
 use flatrate_rates::Comparison;
 
 use super::charts::{fitted_range, symbol};
 use super::numbers::{interval, interval_by, significant};
+use super::{Table, method_name};
 
 /// A table with a column for each method.
 fn by_method(analysis: &Analysis) -> Table {

@@ -45,8 +45,13 @@ pub fn fraction(value: f64) -> String {
     match (1..=16).map(f64::from).find(|below| is_whole(value * below)) {
         Some(1.0) => fixed(value, 0),
         Some(below) => format!("{}/{below}", fixed(value * below, 0)),
-        None => fixed(value, 4).trim_end_matches('0').trim_end_matches('.').to_owned(),
+        None => decimal(value),
     }
+}
+
+/// A number to at most four places.
+pub(crate) fn decimal(value: f64) -> String {
+    fixed(value, 4).trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
 /// A variable's name, in italics if it is a single letter.

@@ -1,7 +1,8 @@
 //! One self-contained HTML page.
 
-use flatrate_plot::{Drawing, Table, Text, escape_xml};
+use flatrate_plot::{Drawing, Text, escape_xml};
 
+use super::Table;
 use super::typeset::tagged;
 
 /// A page that needs no other file, script or network. All text given to it is escaped.

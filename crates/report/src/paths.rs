@@ -3,6 +3,8 @@
 use flatrate_harness::Trace;
 use flatrate_plot::{Axis, Figure, Panel, Series, Text, math};
 
+use crate::method_line;
+
 /// A run that blows up is followed to this many times the error at the start.
 const HEADROOM: f64 = 5.0;
 
@@ -35,10 +37,7 @@ pub fn panel(
         Some((place(step, iterate.passes)?, iterate.error))
     };
     let lines = traces.iter().map(|(label, trace)| {
-        Series::method(
-            label.as_ref(),
-            (0..trace.points.len()).filter_map(|step| point(trace, step)),
-        )
+        method_line(label.as_ref(), (0..trace.points.len()).filter_map(|step| point(trace, step)))
     });
     let selected: Vec<_> = (traces.iter())
         .filter(|(label, _)| stops_early(label.as_ref()))

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use flatrate_harness::{Analysis, Course, Finding, Record, Records};
-pub use flatrate_plot::csv_cell as cell;
 use flatrate_rates::{Relation, Trend};
+pub use flatrate_table::csv_cell as cell;
 use rayon::prelude::*;
 
 /// A row for each finished run, by method, size and trial.

@@ -2,17 +2,23 @@
 
 mod tex;
 
-use flatrate_plot::{Level, Table, Text};
+use std::borrow::Borrow;
+
+use flatrate_plot::{Level, Text};
+
+use crate::Table;
 
 /// Aligned columns of plain text, under the title.
 pub fn terminal(table: &Table) -> String {
-    let widths = table.column_sizes(|cell| cell.to_string().chars().count() as f64);
+    let width = |column: usize| {
+        let widest = table.lines().map(|row| row[column].to_string().chars().count()).max();
+        // One very long cell should not push a whole column off the screen.
+        widest.unwrap_or(0).min(60)
+    };
+    let widths: Vec<usize> = (0..table.header.len()).map(width).collect();
     let mut lines = Vec::from_iter((!table.title.is_empty()).then(|| table.title.to_string()));
     for row in table.lines() {
-        // One very long cell should not push a whole column off the screen.
-        let padded = |(cell, width): (&Text, &f64)| {
-            format!("{:1$}  ", cell.to_string(), width.min(60.0) as usize)
-        };
+        let padded = |(cell, &width): (&Text, _)| format!("{:width$}  ", cell.to_string());
         lines.push(row.iter().zip(&widths).map(padded).collect::<String>().trim_end().to_owned());
     }
     lines.join("\n") + "\n"
@@ -28,12 +34,17 @@ pub fn markdown(table: &Table) -> String {
             })
             .collect()
     };
-    let mut lines: Vec<_> = (table.lines())
-        .map(|row| row.iter().map(|cell| tagged(cell, escape)).collect::<Vec<_>>().join(" | "))
-        .map(|row| format!("| {row} |\n"))
-        .collect();
-    lines.insert(1, "|---".repeat(table.header.len()) + "|\n");
-    lines.concat()
+    let cells = |row: &Vec<Text>| Vec::from_iter(row.iter().map(|cell| tagged(cell, escape)));
+    markdown_verbatim(&cells(&table.header), table.rows.iter().map(cells))
+}
+
+/// A Markdown table of cells that are Markdown already.
+pub fn markdown_verbatim(
+    header: &[impl Borrow<str>],
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> String {
+    let rows: String = rows.into_iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
+    format!("| {} |\n|{}\n{rows}", header.join(" | "), "---|".repeat(header.len()))
 }
 
 /// Text with HTML's tags for superscripts and subscripts.

@@ -1,11 +1,12 @@
 //! The verdict table.
 
 use flatrate_harness::{Analysis, Finding, Quantity};
-use flatrate_plot::{Table, Text, method_name};
+use flatrate_plot::Text;
 use flatrate_rates::{Claim, Relation, Verdict};
 
 use super::charts::symbol;
-use super::numbers::{fraction, marked_exponent};
+use super::numbers::{decimal, fraction, marked_exponent};
+use super::{Table, method_name};
 
 /// How to read the table.
 pub const KEY: &str = "The exponent of the error is its slope on log axes. That of the iterations is s in \
@@ -29,15 +30,15 @@ pub fn table(analyses: &[Analysis], in_full: bool) -> Table {
     let mut table = Table::new(header);
     for analysis in analyses {
         for finding in &analysis.findings {
+            let budget = if finding.budget { ", at this budget" } else { "" };
+            let size = symbol(&analysis.plan);
+            let claim = finding.claim.map(|claim| claimed(claim, finding.quantity, size) + budget);
             table.push([
                 if analyses.len() > 1 { &finding.experiment } else { "" },
                 method_name(&finding.optimizer),
                 finding.quantity.name(),
                 &measured(finding),
-                &finding
-                    .claim
-                    .map(|claim| claimed(claim, finding, symbol(&analysis.plan)))
-                    .unwrap_or_default(),
+                &claim.unwrap_or_default(),
                 finding.verdict.map_or("", Verdict::as_str),
                 if in_full { &finding.source } else { "" },
                 if in_full { &finding.note } else { "" },
@@ -80,31 +81,17 @@ pub fn text(analyses: &[Analysis]) -> String {
     super::terminal(&table(analyses, false).title(title)) + &String::from_iter(notes)
 }
 
-/// What stands before a claimed value.
-pub fn bound(relation: Relation) -> &'static str {
+/// A claim with the exponents that it allows, such as "at most log n: exponent up to 0.15".
+pub(crate) fn claimed(claim: Claim, quantity: Quantity, size: &str) -> String {
+    let Claim { relation, exponent, tolerance } = claim;
+    let is_log = quantity == Quantity::Iterations && exponent == 0.0;
+    let rate =
+        if is_log { format!("log {size}") } else { format!("{size}^({})", fraction(exponent)) };
+    let (least, most) = (decimal(exponent - tolerance), decimal(exponent + tolerance));
     match relation {
-        Relation::About => "",
-        Relation::AtMost => "≤ ",
-        Relation::AtLeast => "≥ ",
-    }
-}
-
-fn claimed(
-    Claim { relation, exponent, tolerance }: Claim,
-    finding: &Finding,
-    size: &str,
-) -> String {
-    let bound = bound(relation);
-    let sign = match relation {
-        Relation::About => '±',
-        Relation::AtMost => '+',
-        Relation::AtLeast => '−',
-    };
-    if finding.quantity == Quantity::Iterations && exponent == 0.0 {
-        format!("{bound}log {size} (0 {sign} {tolerance})")
-    } else {
-        let budget = if finding.budget { ", at this budget" } else { "" };
-        format!("{bound}{} {sign} {tolerance}{budget}", fraction(exponent))
+        Relation::About => format!("{rate}: exponent {least} to {most}"),
+        Relation::AtMost => format!("at most {rate}: exponent up to {most}"),
+        Relation::AtLeast => format!("at least {rate}: exponent {least} or more"),
     }
 }
 

@@ -131,3 +131,14 @@ pub(crate) fn is_numeral(text: &str) -> bool {
     };
     is_number(text) || is_grouped()
 }
+
+/// A user's text as a CSV field that no spreadsheet takes for a formula.
+pub fn csv_cell(text: &str) -> String {
+    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+    // Many readers take an unquoted `#` or Markdown fence for the start of a comment.
+    if text.contains([',', ';', '"', '\t', '\r', '\n', '#', '`']) {
+        format!("\"{guard}{}\"", text.replace('"', "\"\""))
+    } else {
+        format!("{guard}{text}")
+    }
+}

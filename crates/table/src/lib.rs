@@ -32,10 +32,10 @@ mod records;
 mod text;
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
-pub use cell::{Accept, GAP_ADVICE};
+pub use cell::{Accept, GAP_ADVICE, csv_cell};
 pub use column::{Column, Kind};
 pub use dialect::SAMPLE_ROWS;
 use error::Fault;
@@ -95,6 +95,19 @@ impl Table {
         Ok(Self { path: path.to_owned(), columns, body })
     }
 
+    /// Reads text that is in memory, such as a data frame's CSV. Messages call it `name`.
+    pub fn from_text(name: &str, text: String, format: Format) -> Result<Self, TableError> {
+        let mut text = Cursor::new(text);
+        let opened = read_head(&mut text).and_then(|head| text::Body::open(text, head, format));
+        let (columns, body) = opened.map_err(|fault| fault.in_file(name.as_ref()))?;
+        Ok(Self { path: name.into(), columns, body: Body::Text(body) })
+    }
+
+    /// The file, or the name that was given to the text.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// The columns, in the file's order. Without a header they are named `1`, `2` and so on.
     pub fn columns(&self) -> &[Column] {
         &self.columns
@@ -144,8 +157,7 @@ impl Table {
 
 fn open(path: &Path, format: Format) -> Result<(Vec<Column>, Body), Fault> {
     let mut file = File::open(path)?;
-    let mut head = Vec::new();
-    file.by_ref().take(LONGEST_ROW as u64).read_to_end(&mut head)?;
+    let head = read_head(&mut file)?;
     if head.starts_with(npy::MAGIC) {
         if format.header.is_some_and(|header| header != Header::Absent) {
             return Err(Fault::new("a .npy array has no header row"));
@@ -155,6 +167,12 @@ fn open(path: &Path, format: Format) -> Result<(Vec<Column>, Body), Fault> {
         foreign::refuse(&head)?;
         text::Body::open(file, head, format).map(|(columns, body)| (columns, Body::Text(body)))
     }
+}
+
+fn read_head(source: impl Read) -> Result<Vec<u8>, Fault> {
+    let mut head = Vec::new();
+    source.take(LONGEST_ROW as u64).read_to_end(&mut head)?;
+    Ok(head)
 }
 
 fn check_width(columns: usize) -> Result<(), Fault> {

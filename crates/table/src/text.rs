@@ -1,6 +1,5 @@
 //! Streams a text file in pieces, which are parsed side by side and delivered in order.
 
-use std::fs::File;
 use std::io::Read;
 
 use rayon::prelude::*;
@@ -20,7 +19,7 @@ const MOST_PIECES: usize = 8;
 
 /// The rows of a text file.
 pub(crate) struct Body {
-    file: File,
+    file: Box<dyn Read + Send>,
     /// Read from the file, and not yet parsed. It starts with a row.
     pending: Vec<u8>,
     /// The number of that row's line.
@@ -34,7 +33,7 @@ pub(crate) struct Body {
 impl Body {
     /// `head` is what has been read of `file`: [`LONGEST_ROW`] bytes, or all of it.
     pub fn open(
-        file: File,
+        file: impl Read + Send + 'static,
         mut head: Vec<u8>,
         format: Format,
     ) -> Result<(Vec<Column>, Self), Fault> {
@@ -79,7 +78,10 @@ impl Body {
         let has_summary_labels = above_last.any(|line| is_summary(&line.cells[0]));
         let mut pending = head[offset..].to_vec();
         syntax.untab(&mut pending);
-        Ok((columns, Self { file, pending, line, syntax, mark, has_summary_labels }))
+        Ok((
+            columns,
+            Self { file: Box::new(file), pending, line, syntax, mark, has_summary_labels },
+        ))
     }
 
     pub fn read(mut self, request: Request, visit: &mut impl FnMut(Row)) -> Result<usize, Fault> {

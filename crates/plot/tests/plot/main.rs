@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use flatrate_plot::{Axis, Drawing, Figure, Panel, Series, Table, math};
+use flatrate_plot::{Axis, Drawing, Figure, Panel, Series, math};
 
 fn log_log(series: impl IntoIterator<Item = Series>) -> Drawing {
     Figure::new([Panel::new(Axis::log(""), Axis::log("")).with_all(series)]).draw()
@@ -111,7 +111,7 @@ fn empty_and_infinite_ranges_give_pictures_and_counts() {
     for (values, left_out) in cases {
         let points = (1..).map(f64::from).zip(values.iter().copied());
         let drawing =
-            log_log([Series::method("gd", points).band(values.iter().map(|&y| (0.0, 2.0 * y)))]);
+            log_log([Series::line("gd", points).band(values.iter().map(|&y| (0.0, 2.0 * y)))]);
         assert_eq!(drawing.left_out, left_out, "{values:?}");
         assert_eq!(drawing.svg.contains("not shown"), left_out > 0);
         assert_eq!(drawing.csv.lines().count(), 1 + values.len());
@@ -145,7 +145,7 @@ fn a_long_path_is_thinned_but_keeps_its_spike() {
 #[test]
 fn the_legend_keeps_clear_of_the_data() {
     let legend_at = |points: Vec<(f64, f64)>| {
-        let drawing = log_log([Series::method("gd", points)]);
+        let drawing = log_log([Series::line("gd", points)]);
         labels(&drawing)
             .iter()
             .find(|label| label.0 == "GD")
@@ -164,7 +164,7 @@ fn the_legend_keeps_clear_of_the_data() {
 #[test]
 fn methods_keep_their_look_and_no_two_labels_share_one() {
     let looks = |labels: &[String]| -> Vec<String> {
-        let drawing = log_log(labels.iter().map(|label| Series::method(label, [(1.0, 1.0)])));
+        let drawing = log_log(labels.iter().map(|label| Series::line(label, [(1.0, 1.0)])));
         drawing.csv.lines().skip(1).map(|row| row.split(',').skip(9).take(3).collect()).collect()
     };
     let mut labels: Vec<_> = (0..100).map(|index| format!("rule {index}")).collect();
@@ -190,14 +190,12 @@ fn users_text_stays_text_and_markup_is_set() {
 }
 
 #[test]
-fn a_table_is_saved_in_every_format() {
+fn a_figure_is_saved_in_every_format() {
     let folder = tempfile::tempdir().unwrap();
-    let mut table = Table::new(["method", "slope"]).title("Rates");
-    table.push(["EGD", "−0.25"]);
-    let drawing = Table::draw(&[table]);
+    let drawing = log_log([Series::line("egd", [(1.0, 1.0)])]);
     drawing.save(folder.path(), "v1.2").unwrap();
     for (extension, start) in
-        [("svg", &b"<svg"[..]), ("png", b"\x89PNG"), ("pdf", b"%PDF"), ("csv", b"table,")]
+        [("svg", &b"<svg"[..]), ("png", b"\x89PNG"), ("pdf", b"%PDF"), ("csv", b"panel,")]
     {
         assert!(
             std::fs::read(folder.path().join(format!("v1.2.{extension}")))
@@ -229,7 +227,7 @@ fn every_file_has_the_same_bytes_each_time() {
 fn a_signed_png_is_valid_and_records_300_dots_an_inch() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.png");
-    Table::draw(&[Table::new(["a"])]).save_as(&path).unwrap();
+    log_log([]).save_as(&path).unwrap();
     let reader = png::Decoder::new(std::fs::File::open(path).unwrap()).read_info().unwrap();
     let density = reader.info().pixel_dims.unwrap();
     assert_eq!((density.xppu, density.yppu, density.unit), (11811, 11811, png::Unit::Meter));

@@ -2,7 +2,7 @@
 
 use flatrate_rates::{Observation, Quantity, Series};
 
-use super::groups::Row;
+use crate::groups::Row;
 
 /// Parts of the name of a column that counts a run's work.
 const WORK: [&str; 4] = ["iter", "step", "epoch", "passes"];
@@ -13,7 +13,7 @@ const NOT_WORK: [&str; 8] = ["size", "rate", "time", "per", "select", "err", "lo
 
 /// What a column's name suggests about caps.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Hint {
+pub enum Hint {
     Work,
     Limit,
     Converged,
@@ -36,7 +36,7 @@ impl Hint {
 }
 
 /// A cap in one group's rows.
-pub(super) struct Cap {
+pub struct Cap {
     /// Completes the sentence "So many rows …".
     pub sign: String,
     pub holds: Box<dyn Fn(&Row) -> bool>,

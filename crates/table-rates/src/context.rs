@@ -4,13 +4,13 @@ use flatrate_core::Status;
 use flatrate_rates::{AtSize, Observation};
 use flatrate_table::Table;
 
-use super::Options;
-use super::caps::{Cap, Hint};
-use super::groups::Row;
+use crate::Options;
+use crate::caps::{Cap, Hint};
+use crate::groups::Row;
 
 /// The columns that are read beside x and y, each with its role.
 #[derive(Clone)]
-pub(super) struct Context {
+pub struct Context {
     /// The name of y.
     measured: String,
     columns: Vec<(Role, usize, String)>,

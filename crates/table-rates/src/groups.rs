@@ -5,16 +5,15 @@ use std::collections::HashMap;
 use flatrate_table::{Accept, GAP_ADVICE, Table, TableError};
 use unicode_normalization::UnicodeNormalization;
 
-use super::context::Context;
-use super::layout::{Layout, Sizes};
-use super::pooling::Factors;
-use super::{Options, gaps};
-use crate::Result;
+use crate::context::Context;
+use crate::layout::{Layout, SizeSource};
+use crate::pooling::Factors;
+use crate::{Options, Result, gaps};
 
 const MOST_GROUPS: usize = 10_000;
 
 /// The results that share their labels and, unless columns are trials, their column.
-pub(super) struct Group {
+pub struct Group {
     pub name: String,
     pub rows: Vec<Row>,
     pub context: Context,
@@ -23,7 +22,7 @@ pub(super) struct Group {
 }
 
 /// One result, as a long table would hold it.
-pub(super) struct Row {
+pub struct Row {
     pub line: usize,
     pub column: usize,
     pub x: f64,
@@ -32,19 +31,17 @@ pub(super) struct Row {
     pub context: Vec<f64>,
 }
 
-/// The groups, in the order in which they first appear, and the names of the table's columns.
-pub(super) fn read(options: &Options) -> Result<(Vec<Group>, Vec<String>)> {
-    let table = Table::open_as(&options.table, options.layout.settle(options.format.format()))?;
+/// The groups, in the order in which they first appear. `names` are those of the table's columns.
+pub fn read(table: Table, names: &[String], options: &Options) -> Result<Vec<Group>> {
     let mut by = options.by.iter().map(|name| Ok(table.find(name)?)).collect::<Result<Vec<_>>>()?;
     if by.is_empty() {
         // The median over several methods is the rate of none.
         by.extend(table.find("optimizer").or_else(|_| table.find("method")));
     }
-    let layout = options.layout.find(&table, &by, options.pool)?;
-    let names: Vec<String> = table.columns().iter().map(|column| column.name.clone()).collect();
-    let mut groups = gather(table, &layout, &by, &names, options)?;
+    let (path, layout) = (table.path().to_owned(), options.layout(&table, &by)?);
+    let mut groups = gather(table, &layout, &by, names, options)?;
 
-    let (file, mut spellings) = (options.table.display(), HashMap::new());
+    let (file, mut spellings) = (path.display(), HashMap::new());
     for Group { name, rows, .. } in &groups {
         let letters = String::from_iter(name.trim_end_matches('.').nfkc()).to_lowercase();
         let line = rows[0].line;
@@ -55,13 +52,13 @@ pub(super) fn read(options: &Options) -> Result<(Vec<Group>, Vec<String>)> {
     }
     for group in &mut groups {
         gaps::close(group, options.missing).map_err(|Row { line, column, .. }| TableError {
-            path: options.table.clone(),
+            path: path.clone(),
             line: Some(line),
             column: Some((column + 1, names[column].clone())),
             message: format!("missing value (the cell is empty); {GAP_ADVICE}"),
         })?;
     }
-    Ok((groups, names))
+    Ok(groups)
 }
 
 fn gather(
@@ -72,8 +69,8 @@ fn gather(
     options: &Options,
 ) -> Result<Vec<Group>> {
     let (file, Layout { sizes, results, are_trials, names_columns }) =
-        (options.table.display(), layout);
-    let x = if let Sizes::Column(x) = *sizes { Some(x) } else { None };
+        (table.path().display().to_string(), layout);
+    let x = if let SizeSource::Column(x) = *sizes { Some(x) } else { None };
     let used = [by, results, x.as_slice()].concat();
     // Each set of labels has a group for each of these.
     let curves = if *are_trials { 1 } else { results.len() };
@@ -83,11 +80,10 @@ fn gather(
     }
     let contexts: Vec<Context> = match curves == results.len() {
         true => results.iter().map(|&y| Context::of(&table, y, &used)).collect(),
-        false => vec![Context::none(options.layout.y_name())],
+        false => vec![Context::none(options.y_name())],
     };
     // A column that was taken for results by default may be a setting.
-    let is_guessed =
-        |column| *names_columns && !options.layout.names_results() && results.contains(&column);
+    let is_guessed = |column| *names_columns && options.y.is_empty() && results.contains(&column);
     let known: Vec<usize> = contexts.iter().flat_map(Context::numbers).collect();
     let mut factors = Factors::among(table.columns(), |column| {
         !options.pool && !known.contains(&column) && (!used.contains(&column) || is_guessed(column))
@@ -120,11 +116,11 @@ fn gather(
         });
         for (result, (&column, &y)) in results.iter().zip(row.numbers).enumerate() {
             let x = match sizes {
-                Sizes::Column(_) => row.numbers[results.len()],
-                Sizes::OfRows(sizes) => sizes.get(index).copied().unwrap_or(f64::NAN),
-                Sizes::OfColumns(sizes) => sizes[result],
+                SizeSource::Column(_) => row.numbers[results.len()],
+                SizeSource::OfRows(sizes) => sizes.get(index).copied().unwrap_or(f64::NAN),
+                SizeSource::OfColumns(sizes) => sizes[result],
             };
-            if result == 0 || matches!(sizes, Sizes::OfColumns(_)) {
+            if result == 0 || matches!(sizes, SizeSource::OfColumns(_)) {
                 factors.count(first, x, levels);
             }
             let Group { rows, context, .. } = &mut groups[first + result % curves];
@@ -141,7 +137,7 @@ fn gather(
 
     match (sizes, factors.question(by)) {
         _ if groups.len() > MOST_GROUPS => too_many(),
-        (Sizes::OfRows(sizes), _) if sizes.len() != rows => Err(format!(
+        (SizeSource::OfRows(sizes), _) if sizes.len() != rows => Err(format!(
             "{file}: --sizes gives {} sizes for {rows} rows; if each column has a size, give \
              --column-sizes",
             sizes.len()

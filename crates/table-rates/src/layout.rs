@@ -1,9 +1,8 @@
 //! Where a table keeps its sizes and its results, whether it is long or wide.
 
-use flatrate_table::{Column, Format, Header, Kind, Table};
+use flatrate_table::{Column, Kind, Table};
 
-use super::caps::Hint;
-use crate::Result;
+use crate::{Options, Result, Sizes};
 
 /// Names of columns that describe or sum up the trials beside them.
 const NO_TRIALS: &str =
@@ -12,40 +11,8 @@ const HEADER_ADVICE: &str = "the names must be alike and plain, as `400` and `16
     `n=1600` are. Give --header LINE if they are not in the first row, --y to choose columns, or \
     --column-sizes A,B,…";
 
-#[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("where-sizes").required(true))]
-pub(super) struct LayoutOptions {
-    /// The column of sizes
-    #[arg(long, value_name = "COL", group = "where-sizes")]
-    x: Option<String>,
-    /// The size of each row, as for a sizes × trials array
-    #[arg(long, value_name = "A,B", value_delimiter = ',', group = "where-sizes")]
-    sizes: Vec<f64>,
-    /// The size of each column, or `header` if their names give them
-    #[arg(long, value_name = "header|A,B", value_parser = column_sizes, group = "where-sizes")]
-    column_sizes: Option<ColumnSizes>,
-    /// The columns of errors or step counts, each fitted apart; `inf` is a failed trial
-    /// [default: every other column of numbers]
-    #[arg(long, value_name = "COL")]
-    y: Vec<String>,
-}
-
-#[derive(Clone)]
-enum ColumnSizes {
-    Header,
-    Given(Vec<f64>),
-}
-
-fn column_sizes(text: &str) -> std::result::Result<ColumnSizes, std::num::ParseFloatError> {
-    if text.eq_ignore_ascii_case("header") {
-        return Ok(ColumnSizes::Header);
-    }
-    let sizes = text.split(',').map(|size| size.trim().parse());
-    sizes.collect::<std::result::Result<_, _>>().map(ColumnSizes::Given)
-}
-
-pub(super) struct Layout {
-    pub sizes: Sizes,
+pub struct Layout {
+    pub sizes: SizeSource,
     /// The columns of results.
     pub results: Vec<usize>,
     /// Whether those columns hold trials of one method, and not a method each.
@@ -54,7 +21,8 @@ pub(super) struct Layout {
     pub names_columns: bool,
 }
 
-pub(super) enum Sizes {
+/// [`Sizes`], once they are found in the table.
+pub enum SizeSource {
     /// In the column with this index.
     Column(usize),
     /// One for each row.
@@ -63,47 +31,24 @@ pub(super) enum Sizes {
     OfColumns(Vec<f64>),
 }
 
-impl LayoutOptions {
-    pub fn x_name(&self) -> &str {
-        self.x.as_deref().unwrap_or("n")
-    }
-
-    pub fn y_name(&self) -> &str {
-        match &self.y[..] {
-            [only] if self.column_sizes.is_none() && !only.contains(',') => only,
-            _ => "y",
-        }
-    }
-
-    /// Whether the user has said which columns hold results.
-    pub fn names_results(&self) -> bool {
-        !self.y.is_empty()
-    }
-
-    /// Whether the results are named as counts of work.
-    pub fn counts_work(&self) -> bool {
-        let mut names = self.y.iter().flat_map(|list| list.split(','));
-        !self.y.is_empty() && names.all(|name| Hint::of(name) == Some(Hint::Work))
-    }
-
-    /// A header of sizes looks like data, so the reader must be told of it.
-    pub fn settle(&self, format: Format) -> Format {
-        let has_header = matches!(self.column_sizes, Some(ColumnSizes::Header));
-        Format { header: format.header.or(has_header.then_some(Header::FirstRow)), ..format }
-    }
-
-    /// `by` are the columns of labels. With `pool`, the columns of results are trials.
-    pub fn find(&self, table: &Table, by: &[usize], pool: bool) -> Result<Layout> {
+impl Options {
+    /// `by` are the columns of labels.
+    pub(crate) fn layout(&self, table: &Table, by: &[usize]) -> Result<Layout> {
         let columns = table.columns();
-        let x = self.x.as_ref().map(|name| table.find(name)).transpose()?;
+        let x = if let Sizes::Column(name) = &self.sizes { Some(table.find(name)?) } else { None };
+        let is_in_header = matches!(self.sizes, Sizes::Header);
         let has_no_names = columns.iter().all(|column| !column.is_named);
-        let are_trials = pool || self.column_sizes.is_some() || x.is_none() && has_no_names;
+        let are_trials = match self.sizes {
+            Sizes::Column(_) => self.pool,
+            Sizes::OfRows(_) => self.pool || has_no_names,
+            Sizes::Header | Sizes::OfColumns(_) => true,
+        };
         let is_free = |index: &usize| Some(*index) != x && !by.contains(index);
         let is_result = |&index: &usize| {
             let Column { name, is_named, kind } = &columns[index];
-            match self.column_sizes {
-                Some(ColumnSizes::Header) if *is_named => name.contains(char::is_numeric),
-                _ => matches!(kind, Kind::Numbers | Kind::Counter),
+            match is_in_header && *is_named {
+                true => name.contains(char::is_numeric),
+                false => matches!(kind, Kind::Numbers | Kind::Counter),
             }
         };
         let mut results = self.named_results(table)?;
@@ -113,34 +58,27 @@ impl LayoutOptions {
             let is_odd = |column: &&Column| {
                 has_odd_name(column) || are_trials && column.kind == Kind::Counter
             };
-            if let Some(odd) = chosen
-                .find(is_odd)
-                .filter(|_| !matches!(self.column_sizes, Some(ColumnSizes::Header)))
-            {
+            if let Some(odd) = chosen.find(is_odd).filter(|_| !is_in_header) {
                 let doubt = format!("column `{}` may not hold results of trials", odd.name);
                 return Err(table.refusal(format!("{doubt}; name those that do with --y")).into());
             }
         }
-        let sizes = match (x, &self.column_sizes) {
-            _ if results.is_empty() => Err(match self.column_sizes {
-                Some(ColumnSizes::Header) => format!("no column gives a size: {HEADER_ADVICE}"),
-                _ => "there is no column of numbers to use as --y".into(),
-            }),
-            (Some(x), _) => Ok(Sizes::Column(x)),
-            (None, None) => positive(self.sizes.clone()).map(Sizes::OfRows),
-            (None, Some(ColumnSizes::Header)) => {
-                header_sizes(columns, &results).and_then(positive).map(Sizes::OfColumns)
+        let sizes = match &self.sizes {
+            Sizes::Header if results.is_empty() => {
+                Err(format!("no column gives a size: {HEADER_ADVICE}"))
             }
-            (None, Some(ColumnSizes::Given(sizes))) if sizes.len() != results.len() => {
-                Err(format!(
-                    "--column-sizes gives {} sizes for {} columns; if each row has a size, give --sizes",
-                    sizes.len(),
-                    results.len()
-                ))
+            _ if results.is_empty() => Err("there is no column of numbers to use as --y".into()),
+            Sizes::Column(name) => Ok(SizeSource::Column(table.find(name)?)),
+            Sizes::OfRows(sizes) => positive(sizes.clone()).map(SizeSource::OfRows),
+            Sizes::Header => {
+                header_sizes(columns, &results).and_then(positive).map(SizeSource::OfColumns)
             }
-            (None, Some(ColumnSizes::Given(sizes))) => {
-                positive(sizes.clone()).map(Sizes::OfColumns)
-            }
+            Sizes::OfColumns(sizes) if sizes.len() != results.len() => Err(format!(
+                "--column-sizes gives {} sizes for {} columns; if each row has a size, give --sizes",
+                sizes.len(),
+                results.len()
+            )),
+            Sizes::OfColumns(sizes) => positive(sizes.clone()).map(SizeSource::OfColumns),
         };
         let sizes = sizes.map_err(|cause| table.refusal(cause))?;
         let names_columns = !are_trials && (results.len() > 1 || self.y.is_empty());

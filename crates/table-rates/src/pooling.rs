@@ -15,7 +15,7 @@ const TRIALS: &str = "trial seed rep repeat repetition replicate replication fol
 const OUTCOMES: &str = "converged success outcome message reason";
 
 /// The columns that may be factors of the table's design.
-pub(super) struct Factors {
+pub struct Factors {
     names: Vec<String>,
     candidates: Vec<Candidate>,
 }

@@ -2,30 +2,22 @@
 
 use std::collections::HashMap;
 
-use clap::ValueEnum;
 use flatrate_table::Accept;
 
-use super::groups::{Group, Row};
+use crate::Missing;
+use crate::groups::{Group, Row};
 
 /// The most sizes that a note lists.
 const MOST_LISTED: usize = 3;
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(super) enum Missing {
-    /// The trial failed, as if the cell said `inf`
-    Failed,
-    /// The trial was not run
-    Skip,
-}
-
 /// What a cell of results may hold. A gap is read as NaN.
-pub(super) fn accept(missing: Option<Missing>) -> Accept {
+pub fn accept(missing: Option<Missing>) -> Accept {
     if missing.is_some() { Accept::OutcomeOrMissing } else { Accept::OutcomeOrEmpty }
 }
 
 /// Fills or removes the group's gaps, and notes what it removes. Unless told, it removes only a gap
 /// that stands alone at its size, as where a run was shorter; it returns any other as the error.
-pub(super) fn close(group: &mut Group, missing: Option<Missing>) -> Result<(), Row> {
+pub fn close(group: &mut Group, missing: Option<Missing>) -> Result<(), Row> {
     let is_gap = |row: &Row| row.y.is_nan();
     if missing == Some(Missing::Failed) {
         group.rows.iter_mut().filter(|row| is_gap(row)).for_each(|row| row.y = f64::INFINITY);
