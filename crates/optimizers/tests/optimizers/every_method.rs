@@ -18,13 +18,13 @@ fn the_test_losses_are_right() {
 #[test]
 fn every_method_conforms() {
     for entry in registry().optimizers() {
-        let settings = match entry.name {
+        let settings = match entry.name.as_str() {
             "rule" => Settings::default().with("step", "0.1"),
             _ => Settings::default(),
         };
         let method = entry.build(&settings).unwrap();
         assert_eq!(check_optimizer(&*method), Ok(()), "{}", entry.name);
-        assert_eq!(method.needs_em(), ["em", "squarem"].contains(&entry.name), "{}", entry.name);
+        assert_eq!(method.needs_em(), ["em", "squarem"].contains(&entry.name.as_str()), "{}", entry.name);
     }
 }
 
