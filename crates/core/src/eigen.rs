@@ -3,6 +3,7 @@
 use faer::{Mat, Side};
 
 use crate::Seed;
+use crate::matrix::{combination, orthogonalise};
 use crate::vector::{add_scaled, dot, norm, scale};
 
 /// The smallest and the largest eigenvalue of a symmetric matrix; NaN if it is not finite.
@@ -34,9 +35,9 @@ impl Lanczos {
     /// The residual to reach, relative to the operator's size. The eigenvalue's error is about
     /// its square over the relative gap to the next one.
     pub const TOLERANCE: f64 = 1e-6;
-    /// Far above the tolerance, so that a warm start which is still an eigenvector, but no longer
-    /// the top one, cannot pass for converged.
-    const FRESH_SHARE: f64 = 1e-2;
+    /// The size of a fixed vector that is added to each start. It is far above the tolerance, so that
+    /// a start which is still an eigenvector, but no longer the top one, cannot pass for converged.
+    const PERTURBATION: f64 = 1e-2;
     const LARGEST_BASIS: usize = 64;
     const MOST_RESTARTS: usize = 50;
 
@@ -49,7 +50,7 @@ impl Lanczos {
     ) -> f64 {
         self.eigenvector.resize(dim, 0.0);
         let fresh = Seed::new(0).child("lanczos").direction(dim);
-        add_scaled(&mut self.eigenvector, Self::FRESH_SHARE, &fresh);
+        add_scaled(&mut self.eigenvector, Self::PERTURBATION, &fresh);
         let mut estimate = f64::NAN;
         for _ in 0..Self::MOST_RESTARTS {
             let Some((top, converged)) = self.refine(&mut product) else {
@@ -69,48 +70,43 @@ impl Lanczos {
         &self.eigenvector
     }
 
-    /// Improves the eigenvector within one Krylov space.
+    /// Improves the eigenvector within one Krylov space. Returns its eigenvalue, and whether that
+    /// has converged.
     fn refine(&mut self, product: &mut impl FnMut(&[f64], &mut [f64])) -> Option<(f64, bool)> {
         let dim = self.eigenvector.len();
         let mut next = self.eigenvector.clone();
         let mut length = norm(&next);
         let mut basis: Vec<Vec<f64>> = Vec::new();
-        let (mut diagonal, mut beside) = (Vec::new(), Vec::new());
+        let (mut diagonal, mut off_diagonal) = (Vec::new(), Vec::new());
         loop {
             scale(&mut next, length.recip());
             let mut image = vec![0.0; dim];
             product(&next, &mut image);
             diagonal.push(dot(&next, &image));
             basis.push(next);
-            // Once is not enough when the image lies almost in the basis.
-            for vector in basis.iter().rev().chain(&basis) {
-                let overlap = dot(vector, &image);
-                add_scaled(&mut image, -overlap, vector);
-            }
+            orthogonalise(&mut image, basis.iter().rev().chain(&basis));
             length = Some(norm(&image)).filter(|length| length.is_finite())?;
-            let (top, size, weights) = top_of_tridiagonal(&diagonal, &beside)?;
+            let (top, size, weights) = top_of_tridiagonal(&diagonal, &off_diagonal)?;
             let residual = length * weights[basis.len() - 1].abs();
             let converged = residual <= Self::TOLERANCE * size || basis.len() == dim;
             if converged || basis.len() == Self::LARGEST_BASIS {
-                self.eigenvector.fill(0.0);
-                for (weight, vector) in weights.iter().zip(&basis) {
-                    add_scaled(&mut self.eigenvector, *weight, vector);
-                }
+                self.eigenvector = combination(&weights, &basis);
                 return Some((top, converged));
             }
-            beside.push(length);
+            off_diagonal.push(length);
             next = image;
         }
     }
 }
 
 /// The top eigenvalue, the largest entry in size, and the top eigenvector.
-fn top_of_tridiagonal(diagonal: &[f64], beside: &[f64]) -> Option<(f64, f64, Vec<f64>)> {
+fn top_of_tridiagonal(diagonal: &[f64], off_diagonal: &[f64]) -> Option<(f64, f64, Vec<f64>)> {
     let order = diagonal.len();
-    let size = diagonal.iter().chain(beside).fold(f64::MIN_POSITIVE, |size, x| size.max(x.abs()));
+    let size =
+        diagonal.iter().chain(off_diagonal).fold(f64::MIN_POSITIVE, |size, x| size.max(x.abs()));
     let matrix = Mat::from_fn(order, order, |i, j| match i.abs_diff(j) {
         0 => diagonal[i] / size,
-        1 => beside[i.min(j)] / size,
+        1 => off_diagonal[i.min(j)] / size,
         _ => 0.0,
     });
     let eigen = matrix.self_adjoint_eigen(Side::Lower).ok()?;

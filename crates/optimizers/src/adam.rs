@@ -5,9 +5,14 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     summary: "Adam, on the full gradient",
     settings: &[
         Setting::new("eta", Domain::POSITIVE, 0.1, "the step size η"),
-        Setting::new("beta1", Domain::RightOpen(0.0, 1.0), 0.9, "the decay of the mean gradient"),
-        Setting::new("beta2", Domain::RightOpen(0.0, 1.0), 0.999, "the decay of its mean square"),
-        Setting::new("epsilon", Domain::POSITIVE, 1e-8, "added to the root mean square"),
+        Setting::new("beta1", Domain::RightOpen(0.0, 1.0), 0.9, "the decay of the gradient's running mean"),
+        Setting::new("beta2", Domain::RightOpen(0.0, 1.0), 0.999, "the decay of its running mean square"),
+        Setting::new(
+            "epsilon",
+            Domain::POSITIVE,
+            1e-8,
+            "added to the divisor, the root mean square",
+        ),
     ],
     construct: |settings| {
         Ok(Box::new(Adam {

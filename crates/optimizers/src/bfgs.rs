@@ -1,3 +1,4 @@
+use flatrate_core::matrix::times;
 use flatrate_core::vector::{add_scaled, difference, dot};
 use flatrate_core::{Entry, Mat, Optimizer, Oracle, Status, Stepper};
 
@@ -12,8 +13,8 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
 
 /// BFGS with a unit step: θ ← θ − H∇f.
 ///
-/// H₀ is the inverse Hessian at θ₀, and the update of H is skipped when sᵀy ≤ 0. Jin, Ren, Ho and
-/// Mokhtari, arXiv 2206.00207.
+/// H starts as the inverse Hessian. Each step s, with the change y of the gradient over it, updates H
+/// unless sᵀy ≤ 0. Jin, Ren, Ho and Mokhtari, arXiv 2206.00207.
 #[derive(Clone, Copy, Debug)]
 pub struct Bfgs;
 
@@ -43,29 +44,25 @@ impl Stepper for State {
             self.update(&difference(theta, &self.theta), &difference(&gradient, &self.gradient));
         }
         self.theta = theta.to_vec();
-        add_scaled(theta, -1.0, &self.apply(&gradient));
+        add_scaled(theta, -1.0, &times(&self.inverse, &gradient));
         self.gradient = gradient;
         Ok(())
     }
 }
 
 impl State {
-    fn apply(&self, vector: &[f64]) -> Vec<f64> {
-        (0..vector.len()).map(|i| dot(self.inverse.col_as_slice(i), vector)).collect()
-    }
-
     /// H ← (I − syᵀ/sᵀy) H (I − ysᵀ/sᵀy) + ssᵀ/sᵀy, multiplied out.
     fn update(&mut self, s: &[f64], y: &[f64]) {
         let curvature = dot(s, y);
         if curvature <= 0.0 {
             return;
         }
-        let image = self.apply(y);
-        let weight = 1.0 + dot(y, &image) / curvature;
+        let hy = times(&self.inverse, y);
+        let weight = 1.0 + dot(y, &hy) / curvature;
         for j in 0..s.len() {
             let column = self.inverse.col_as_slice_mut(j);
-            add_scaled(column, (weight * s[j] - image[j]) / curvature, s);
-            add_scaled(column, -s[j] / curvature, &image);
+            add_scaled(column, (weight * s[j] - hy[j]) / curvature, s);
+            add_scaled(column, -s[j] / curvature, &hy);
         }
     }
 }

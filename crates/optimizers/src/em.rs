@@ -2,7 +2,7 @@ use flatrate_core::{Entry, Optimizer, Oracle, Status, Stepper};
 
 pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     name: "em",
-    summary: "expectation-maximisation: the model's own step",
+    summary: "expectation-maximisation, for the models that have an EM step",
     settings: &[],
     construct: |_| Ok(Box::new(Em)),
 };

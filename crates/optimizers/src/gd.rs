@@ -3,7 +3,7 @@ use flatrate_core::{Domain, Entry, Optimizer, Oracle, Setting, Status, Stepper};
 
 pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     name: "gd",
-    summary: "gradient descent: θ − η∇f",
+    summary: "gradient descent on the loss f: θ − η∇f",
     settings: &[Setting::new("eta", Domain::POSITIVE, 0.01, "the step size η")],
     construct: |settings| Ok(Box::new(Gd { eta: settings.number("eta")? })),
 };

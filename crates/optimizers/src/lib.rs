@@ -38,11 +38,21 @@ pub use rule::Rule;
 pub use squarem::Squarem;
 pub use trust_region::TrustRegion;
 
-use flatrate_core::Registry;
+use flatrate_core::{Domain, Registry, Setting};
 
 /// The default length of a first step. It is no round number, since an experiment's start distance
 /// often is, and a step of just that length lands on the truth by luck.
 const FIRST_LENGTH: f64 = 0.7;
+const FIRST: Setting =
+    Setting::new("first", Domain::POSITIVE, FIRST_LENGTH, "the length of the first step tried");
+
+/// Appends `item` to a queue of the `most` newest.
+fn remember<T>(queue: &mut Vec<T>, item: T, most: usize) {
+    queue.push(item);
+    if queue.len() > most {
+        queue.remove(0);
+    }
+}
 
 /// Adds every method of this crate.
 pub fn register(registry: &mut Registry) {

@@ -6,7 +6,12 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     summary: "Nesterov's accelerated gradient, with restart and an adaptive step size",
     settings: &[
         Setting::new("eta", Domain::POSITIVE, 0.01, "the first step size η"),
-        Setting::new("growth", Domain::AtLeast(1.0), 2.0, "the most that η grows by in a step"),
+        Setting::new(
+            "growth",
+            Domain::AtLeast(1.0),
+            2.0,
+            "the largest factor by which η grows in a step",
+        ),
     ],
     construct: |settings| {
         Ok(Box::new(Nesterov { eta: settings.number("eta")?, growth: settings.number("growth")? }))
@@ -16,7 +21,8 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
 /// Nesterov's method: y = θₜ + k/(k + 3)·(θₜ − θₜ₋₁), then θₜ₊₁ = y − η∇f(y).
 ///
 /// The count k restarts from 0 when a step goes uphill, ∇f(y)ᵀ(θₜ₊₁ − θₜ) > 0. A flat loss needs a
-/// growing step, so η follows ‖Δy‖/‖Δ∇f‖ at no extra pass. With `growth` 1 and η ≤ 1/L it is fixed.
+/// growing step, so η follows ‖Δy‖/‖Δ∇f‖ at no extra pass. With `growth` 1, an η below
+/// the inverse of the largest curvature stays fixed.
 #[derive(Clone, Copy, Debug)]
 pub struct Nesterov {
     /// The first step size η.
@@ -37,8 +43,13 @@ struct State {
     growth: f64,
     count: f64,
     velocity: Vec<f64>,
-    /// The previous y and its gradient.
-    last: Option<(Vec<f64>, Vec<f64>)>,
+    last: Option<LookAhead>,
+}
+
+/// y and ∇f(y).
+struct LookAhead {
+    point: Vec<f64>,
+    gradient: Vec<f64>,
 }
 
 impl Stepper for State {
@@ -46,9 +57,10 @@ impl Stepper for State {
         let mut ahead = theta.to_vec();
         add_scaled(&mut ahead, self.count / (self.count + 3.0), &self.velocity);
         let gradient = oracle.gradient(&ahead);
-        if let Some((last, last_gradient)) = &self.last {
-            let inverse_curvature = distance(&ahead, last) / distance(gradient, last_gradient);
-            // 0/0 at rest, where η must not grow without end.
+        if let Some(last) = &self.last {
+            let inverse_curvature =
+                distance(&ahead, &last.point) / distance(gradient, &last.gradient);
+            // 0/0 when y has not moved, where η must not grow without end.
             if !inverse_curvature.is_nan() {
                 self.eta = inverse_curvature.min(self.growth * self.eta);
             }
@@ -57,7 +69,7 @@ impl Stepper for State {
         add_scaled(&mut next, -self.eta, gradient);
         self.velocity = difference(&next, theta);
         self.count = if dot(gradient, &self.velocity) > 0.0 { 0.0 } else { self.count + 1.0 };
-        self.last = Some((ahead, gradient.to_vec()));
+        self.last = Some(LookAhead { point: ahead, gradient: gradient.to_vec() });
         theta.copy_from_slice(&next);
         Ok(())
     }

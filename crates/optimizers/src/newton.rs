@@ -1,4 +1,5 @@
 use faer::linalg::solvers::Solve;
+use flatrate_core::matrix::JacobiScaled;
 use flatrate_core::vector::add_scaled;
 use flatrate_core::{Entry, Mat, Optimizer, Oracle, Status, Stepper};
 
@@ -45,17 +46,12 @@ pub(crate) fn solve(hessian: &Mat<f64>, right: Mat<f64>) -> Result<Mat<f64>, Sta
         return Err(Status::Diverged);
     }
     let dim = hessian.nrows();
-    // On a unit diagonal, the test of the pivots does not depend on the parameters' units.
-    let units: Vec<f64> = (0..dim)
-        .map(|i| Some(hessian[(i, i)].abs().sqrt()).filter(|unit| *unit > 0.0).unwrap_or(1.0))
-        .collect();
-    let in_units =
-        |matrix: Mat<f64>| Mat::from_fn(dim, matrix.ncols(), |i, j| matrix[(i, j)] / units[i]);
-    let scaled = Mat::from_fn(dim, dim, |i, j| hessian[(i, j)] / units[i] / units[j]);
-    let factors = scaled.partial_piv_lu();
+    let JacobiScaled { matrix, scales } = JacobiScaled::new(hessian, 0.0);
+    let unscale = |m: Mat<f64>| Mat::from_fn(dim, m.ncols(), |i, j| m[(i, j)] / scales[i]);
+    let factors = matrix.partial_piv_lu();
     let rounding = 4.0 * dim as f64 * f64::EPSILON;
     if (0..dim).all(|i| factors.U()[(i, i)].abs() > rounding) {
-        Ok(in_units(factors.solve(in_units(right))))
+        Ok(unscale(factors.solve(unscale(right))))
     } else {
         Err(Status::SingularHessian)
     }

@@ -3,7 +3,7 @@ use flatrate_core::{Domain, Entry, Optimizer, Oracle, Setting, Status, Stepper};
 
 pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     name: "normgd",
-    summary: "gradient descent scaled by the top Hessian eigenvalue: θ − η∇f/λmax",
+    summary: "θ − η∇f/λmax, where λmax is the largest eigenvalue of the Hessian",
     settings: &[Setting::new("eta", Domain::POSITIVE, 0.5, "the step size η, in units of 1/λmax")],
     construct: |settings| Ok(Box::new(NormGd { eta: settings.number("eta")? })),
 };

@@ -1,5 +1,5 @@
 use flatrate_core::vector::{add_scaled, dot, norm};
-use flatrate_core::{Oracle, Status};
+use flatrate_core::{Oracle, Status, Stepper};
 
 /// A parameter with its loss and gradient, kept so that no pass is paid for twice.
 #[derive(Clone, Debug)]
@@ -46,13 +46,38 @@ impl Point {
         change.abs() <= 4.0 * f64::EPSILON * self.value.abs()
     }
 
-    /// How a run ends when no part of `step` lowers the loss: it has converged if the step, or the
-    /// gain that it promised, is near rounding.
+    /// How a run ends when no part of `step` lowers the loss: it has converged if the step, or its
+    /// predicted decrease, is near rounding.
     pub fn status_without_descent(&self, step: &[f64]) -> Status {
         const NEAR_ROUNDING: f64 = 1e-10;
-        let small_gain = self.slope(step).abs() <= NEAR_ROUNDING * self.value.abs();
+        let small_decrease = self.slope(step).abs() <= NEAR_ROUNDING * self.value.abs();
         let small_step = norm(step) <= NEAR_ROUNDING * norm(&self.theta);
-        let converged = self.value.is_finite() && (small_gain || small_step);
+        let converged = self.value.is_finite() && (small_decrease || small_step);
         if converged { Status::Converged } else { Status::Stalled }
+    }
+}
+
+/// A run of a method that evaluates each iterate before it accepts it. `next` gives the point after
+/// one whose gradient is not zero.
+pub(crate) fn stepper<'a>(
+    next: impl FnMut(&Point, &mut Oracle) -> Result<Point, Status> + 'a,
+) -> Box<dyn Stepper + 'a> {
+    Box::new(Evaluated { point: None, next })
+}
+
+struct Evaluated<F> {
+    /// The first step evaluates the start, since that costs a pass.
+    point: Option<Point>,
+    next: F,
+}
+
+impl<F: FnMut(&Point, &mut Oracle) -> Result<Point, Status>> Stepper for Evaluated<F> {
+    fn step(&mut self, _: usize, theta: &mut [f64], oracle: &mut Oracle) -> Result<(), Status> {
+        let point = self.point.get_or_insert_with(|| Point::at(theta, oracle));
+        if !point.is_stationary() {
+            *point = (self.next)(point, oracle)?;
+            theta.copy_from_slice(&point.theta);
+        }
+        Ok(())
     }
 }

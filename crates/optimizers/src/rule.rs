@@ -88,16 +88,11 @@ impl Rule {
 
 impl Optimizer for Rule {
     fn start(&self) -> Box<dyn Stepper + '_> {
-        Box::new(State { formula: &self.formula, values: self.values.clone() })
+        Box::new(self.clone())
     }
 }
 
-struct State<'a> {
-    formula: &'a Formula,
-    values: Vec<f64>,
-}
-
-impl Stepper for State<'_> {
+impl Stepper for Rule {
     fn step(&mut self, t: usize, theta: &mut [f64], oracle: &mut Oracle) -> Result<(), Status> {
         self.values[T] = t as f64;
         if self.formula.uses(LAMBDA_MAX) {

@@ -33,18 +33,18 @@ impl Secant {
     }
 }
 
-/// −H∇f, where H is `step_size` times the identity after a BFGS update by each pair in turn.
+/// −H∇f by the two-loop recursion, where H is `step_size`·I after a BFGS update by each pair in turn.
 pub(crate) fn quasi_newton_step(pairs: &[Secant], step_size: f64, at: &Point) -> Vec<f64> {
     let mut step = at.downhill(1.0);
-    let mut shares = vec![0.0; pairs.len()];
-    for (pair, share) in pairs.iter().zip(&mut shares).rev() {
-        *share = dot(&pair.step, &step) / pair.curvature;
-        add_scaled(&mut step, -*share, &pair.change);
+    let mut alphas = vec![0.0; pairs.len()];
+    for (pair, alpha) in pairs.iter().zip(&mut alphas).rev() {
+        *alpha = dot(&pair.step, &step) / pair.curvature;
+        add_scaled(&mut step, -*alpha, &pair.change);
     }
     scale(&mut step, step_size);
-    for (pair, share) in pairs.iter().zip(shares) {
-        let excess = dot(&pair.change, &step) / pair.curvature;
-        add_scaled(&mut step, share - excess, &pair.step);
+    for (pair, alpha) in pairs.iter().zip(alphas) {
+        let beta = dot(&pair.change, &step) / pair.curvature;
+        add_scaled(&mut step, alpha - beta, &pair.step);
     }
     step
 }

@@ -9,9 +9,14 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
             "bound",
             Domain::AtLeast(1.0),
             1.0,
-            "the first and least bound on the step length α",
+            "the first cap on the extrapolation length α",
         ),
-        Setting::new("growth", Domain::Above(1.0), 4.0, "the factor by which the bound adapts"),
+        Setting::new(
+            "growth",
+            Domain::Above(1.0),
+            4.0,
+            "the factor by which that cap grows or shrinks",
+        ),
     ],
     construct: |settings| {
         let (bound, growth) = (settings.number("bound")?, settings.number("growth")?);
@@ -19,11 +24,11 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     },
 };
 
-/// A leap whose α is this close to 1 is two EM steps, and needs no steadying.
-const PLAIN: f64 = 0.01;
+/// With α this close to 1 the extrapolation is just θ₂, and needs no stabilising step.
+const NO_EXTRAPOLATION: f64 = 0.01;
 
 /// Squared extrapolation of EM. From two EM steps θ₀ → θ₁ → θ₂, with r = θ₁ − θ₀ and
-/// v = θ₂ − θ₁ − r, it leaps to θ₀ + 2αr + α²v, α = ‖r‖/‖v‖, and steadies that by a third EM step.
+/// v = θ₂ − θ₁ − r, it goes to θ₀ + 2αr + α²v, α = ‖r‖/‖v‖, and stabilises that by a third EM step.
 ///
 /// α is kept between 1 and a bound. A cycle that raises the loss is replaced by θ₂. A bound that
 /// binds grows if the cycle succeeds, and shrinks if it fails. Every pass gives an iterate.
@@ -41,12 +46,12 @@ impl Optimizer for Squarem {
     fn start(&self) -> Box<dyn Stepper + '_> {
         Box::new(State {
             settings: *self,
-            phase: Phase::Open,
+            phase: Phase::FirstStep,
             bound: self.bound,
             alpha: 1.0,
             value: f64::INFINITY,
             origin: Vec::new(),
-            plain: Vec::new(),
+            second: Vec::new(),
         })
     }
 
@@ -57,51 +62,51 @@ impl Optimizer for Squarem {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
-    Open,
-    Leap,
-    Steady,
-    /// Opens the next cycle, whose first pass gives the loss that judges the last.
-    Judge,
+    FirstStep,
+    Extrapolate,
+    Stabilise,
+    /// The first step of a cycle, whose pass also gives the loss that accepts or rejects the last.
+    Check,
 }
 
 struct State {
     settings: Squarem,
     phase: Phase,
     bound: f64,
-    /// That of the last leap.
+    /// That of the last extrapolation.
     alpha: f64,
     /// The loss at θ₀.
     value: f64,
     /// θ₀.
     origin: Vec<f64>,
     /// θ₂.
-    plain: Vec<f64>,
+    second: Vec<f64>,
 }
 
 impl Stepper for State {
     fn step(&mut self, _: usize, theta: &mut [f64], oracle: &mut Oracle) -> Result<(), Status> {
         let before = theta.to_vec();
         self.phase = match self.phase {
-            Phase::Open | Phase::Judge => {
+            Phase::FirstStep | Phase::Check => {
                 let value = oracle.value_em_step(theta)?;
-                if self.phase == Phase::Open || value <= self.value {
-                    if self.phase == Phase::Judge && self.alpha == self.bound {
+                if self.phase == Phase::FirstStep || value <= self.value {
+                    if self.phase == Phase::Check && self.alpha == self.bound {
                         self.bound *= self.settings.growth;
                     }
                     (self.value, self.origin) = (value, before);
-                    Phase::Leap
+                    Phase::Extrapolate
                 } else {
                     self.fall_back(theta)
                 }
             }
-            Phase::Leap => {
+            Phase::Extrapolate => {
                 oracle.em_step(theta)?;
-                self.leap(&before, theta);
-                if self.alpha - 1.0 > PLAIN { Phase::Steady } else { Phase::Judge }
+                self.extrapolate(&before, theta);
+                if self.alpha - 1.0 > NO_EXTRAPOLATION { Phase::Stabilise } else { Phase::Check }
             }
-            Phase::Steady => {
+            Phase::Stabilise => {
                 oracle.em_step(theta)?;
-                if norm(theta).is_finite() { Phase::Judge } else { self.fall_back(theta) }
+                if norm(theta).is_finite() { Phase::Check } else { self.fall_back(theta) }
             }
         };
         Ok(())
@@ -110,26 +115,26 @@ impl Stepper for State {
 
 impl State {
     /// Replaces θ₂ by the extrapolation.
-    fn leap(&mut self, first: &[f64], theta: &mut [f64]) {
+    fn extrapolate(&mut self, first: &[f64], theta: &mut [f64]) {
         let r = difference(first, &self.origin);
         let v = difference(&difference(theta, first), &r);
         // `max` turns the 0/0 of a fixed point into 1.
         self.alpha = (norm(&r) / norm(&v)).max(1.0).min(self.bound);
-        self.plain = theta.to_vec();
+        self.second = theta.to_vec();
         theta.copy_from_slice(&self.origin);
         add_scaled(theta, 2.0 * self.alpha, &r);
         add_scaled(theta, self.alpha * self.alpha, &v);
     }
 
     fn fall_back(&mut self, theta: &mut [f64]) -> Phase {
-        theta.copy_from_slice(&self.plain);
+        theta.copy_from_slice(&self.second);
         if self.alpha == self.bound {
             self.bound = (self.bound / self.settings.growth).max(self.settings.bound);
         }
-        // θ₂ is the leap with α = 1, which has succeeded.
+        // θ₂ is the extrapolation with α = 1, which has succeeded.
         if self.bound == 1.0 {
             self.bound = self.settings.growth;
         }
-        Phase::Open
+        Phase::FirstStep
     }
 }

@@ -1,18 +1,18 @@
 use flatrate_core::vector::{add_scaled, dot, norm, scale};
-use flatrate_core::{Domain, Entry, Optimizer, Oracle, Setting, Status, Stepper};
+use flatrate_core::{Domain, Entry, Optimizer, Oracle, Setting, Stepper};
 
-use crate::point::Point;
+use crate::point::{self, Point};
 
 pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     name: "trust-region",
-    summary: "trust-region Newton, by Steihaug's conjugate gradients",
+    summary: "trust-region Newton, by Steihaug's conjugate gradients (CG)",
     settings: &[
-        Setting::new("radius", Domain::POSITIVE, crate::FIRST_LENGTH, "the first radius of trust"),
+        Setting::new("radius", Domain::POSITIVE, crate::FIRST_LENGTH, "the region's first radius"),
         Setting::new(
             "forcing",
             Domain::LeftOpen(0.0, 1.0),
             0.5,
-            "the largest relative residual of a solve",
+            "the relative residual at which CG may stop",
         ),
     ],
     construct: |settings| {
@@ -34,70 +34,58 @@ pub struct TrustRegion {
 
 impl Optimizer for TrustRegion {
     fn start(&self) -> Box<dyn Stepper + '_> {
-        Box::new(State { radius: self.radius, forcing: self.forcing, point: None })
+        let mut radius = self.radius;
+        point::stepper(move |point, oracle| {
+            loop {
+                let (step, predicted) = steihaug(point, radius, self.forcing, oracle);
+                if !predicted.is_normal() || point.cannot_resolve(predicted) {
+                    return Err(point.status_without_descent(&step));
+                }
+                let next = point.moved(1.0, &step, oracle);
+                let ratio = (point.value - next.value) / predicted;
+                let on_boundary = norm(&step) > (1.0 - 1e-9) * radius;
+                if ratio > 0.75 && on_boundary {
+                    radius *= 2.0;
+                } else if ratio < 0.25 || ratio.is_nan() {
+                    radius /= 4.0;
+                }
+                if ratio > 0.15 {
+                    return Ok(next);
+                }
+                // A radius that does not bind would only give the same step again.
+                while radius > norm(&step) {
+                    radius /= 4.0;
+                }
+            }
+        })
     }
 }
 
-struct State {
-    radius: f64,
-    forcing: f64,
-    point: Option<Point>,
-}
-
-impl Stepper for State {
-    fn step(&mut self, _: usize, theta: &mut [f64], oracle: &mut Oracle) -> Result<(), Status> {
-        let point = self.point.get_or_insert_with(|| Point::at(theta, oracle));
-        while !point.is_stationary() {
-            let (step, promised) = steihaug(point, self.radius, self.forcing, oracle);
-            if !promised.is_normal() || point.cannot_resolve(promised) {
-                return Err(point.status_without_descent(&step));
-            }
-            let next = point.moved(1.0, &step, oracle);
-            let delivered = (point.value - next.value) / promised;
-            let on_boundary = norm(&step) > (1.0 - 1e-9) * self.radius;
-            if delivered > 0.75 && on_boundary {
-                self.radius *= 2.0;
-            } else if delivered < 0.25 || delivered.is_nan() {
-                self.radius /= 4.0;
-            }
-            if delivered > 0.15 {
-                theta.copy_from_slice(&next.theta);
-                *point = next;
-                break;
-            }
-            // A radius that does not bind would only give the same step again.
-            while self.radius > norm(&step) {
-                self.radius /= 4.0;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// A step within `radius`, and the decrease that the quadratic model promises for it.
+/// A step within `radius`, and the decrease that the quadratic model predicts for it.
 fn steihaug(point: &Point, radius: f64, forcing: f64, oracle: &mut Oracle) -> (Vec<f64>, f64) {
     let dim = point.theta.len();
     let tolerance = forcing.min(norm(&point.gradient).sqrt()) * norm(&point.gradient);
-    let mut curvature = oracle.curvature(&point.theta);
+    let mut hessian_times = oracle.curvature(&point.theta);
     let (mut step, mut product) = (vec![0.0; dim], vec![0.0; dim]);
     let (mut residual, mut direction) = (point.downhill(1.0), point.downhill(1.0));
-    let mut promised = 0.0;
+    let mut predicted = 0.0;
     // In exact arithmetic `dim` rounds suffice.
     for _ in 0..2 * dim {
-        curvature(&direction, &mut product);
-        let (bend, square) = (dot(&direction, &product), dot(&residual, &residual));
+        hessian_times(&direction, &mut product);
+        let (curvature, square) = (dot(&direction, &product), dot(&residual, &residual));
         let to_boundary = length_to_boundary(&step, &direction, radius);
-        let length = if bend > 0.0 { to_boundary.min(square / bend) } else { to_boundary };
+        let length =
+            if curvature > 0.0 { to_boundary.min(square / curvature) } else { to_boundary };
         add_scaled(&mut step, length, &direction);
         add_scaled(&mut residual, -length, &product);
-        promised += length * (square - 0.5 * length * bend);
+        predicted += length * (square - 0.5 * length * curvature);
         if length == to_boundary || norm(&residual) < tolerance {
             break;
         }
         scale(&mut direction, dot(&residual, &residual) / square);
         add_scaled(&mut direction, 1.0, &residual);
     }
-    (step, promised)
+    (step, predicted)
 }
 
 /// The t ≥ 0 with ‖inside + t·direction‖ = radius.

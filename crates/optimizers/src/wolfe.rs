@@ -1,34 +1,37 @@
 //! A line search for the strong Wolfe conditions, with Moré and Thuente's choice of trials.
+//!
+//! With φ(t) = f(θ + t·direction), it seeks a length t of sufficient decrease,
+//! φ(t) ≤ φ(0) + c₁·t·φ′(0), that also meets the curvature condition |φ′(t)| ≤ c₂·|φ′(0)|.
 
 use flatrate_core::Oracle;
 
 use crate::point::Point;
 
-/// The share of the decrease promised by the first slope that a step must deliver.
-pub(crate) const SUFFICIENT_DECREASE: f64 = 1e-4;
-/// The usual `flatness` for a step whose length is already well guessed.
-pub(crate) const LOOSE: f64 = 0.9;
+/// Armijo's constant c₁.
+pub(crate) const C1: f64 = 1e-4;
+/// The usual c₂ for a quasi-Newton step, whose length is already well guessed.
+pub(crate) const C2: f64 = 0.9;
 const MOST_TRIALS: usize = 60;
-/// Until the minimum is bracketed, each advance is between these multiples of the one before.
-const ADVANCE: (f64, f64) = (1.1, 4.0);
-/// A bracket that two trials have not shrunk to this share is halved.
+/// Until the minimum is bracketed, each extrapolation is between these multiples of the one before.
+const LEAST_GROWTH: f64 = 1.1;
+const MOST_GROWTH: f64 = 4.0;
+/// A bracket that two trials have not shrunk to this fraction is halved.
 const SHRINKAGE: f64 = 0.66;
 
 /// The loss and its slope at one length along the line.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Trial {
-    pub length: f64,
-    pub value: f64,
-    pub slope: f64,
+struct Trial {
+    length: f64,
+    value: f64,
+    slope: f64,
 }
 
-/// Searches from `from` along `direction`, first at length 1, for a lower point whose slope is at
-/// most `flatness` times the first in size. If rounding ends the search, it gives the lowest point
-/// found; `None` if none is lower.
+/// Searches from `from` along `direction`, first at length 1. If rounding ends the search, it gives
+/// the lowest point found; `None` if none is lower.
 pub(crate) fn search(
     from: &Point,
     direction: &[f64],
-    flatness: f64,
+    c2: f64,
     oracle: &mut Oracle,
 ) -> Option<Point> {
     let first = Trial { length: 0.0, value: from.value, slope: from.slope(direction) };
@@ -40,15 +43,15 @@ pub(crate) fn search(
     for _ in 0..MOST_TRIALS {
         let point = from.moved(length, direction, oracle);
         let trial = Trial { length, value: point.value, slope: point.slope(direction) };
-        let promised = first.value + SUFFICIENT_DECREASE * length * first.slope;
-        if trial.value >= low.value || trial.value > promised {
-            length = retreat(low, trial);
+        let armijo = first.value + C1 * length * first.slope;
+        if trial.value >= low.value || trial.value > armijo {
+            length = interpolate(low, trial);
             far = Some(trial);
-        } else if trial.slope.abs() <= -flatness * first.slope {
+        } else if trial.slope.abs() <= -c2 * first.slope {
             return Some(point);
         } else {
             if (trial.slope > 0.0) == (low.slope > 0.0) {
-                length = advance(low, trial, far);
+                length = extrapolate(low, trial, far);
             } else {
                 length = farther(length, cubic(low, trial), secant(low, trial));
                 far = Some(low);
@@ -71,7 +74,7 @@ pub(crate) fn search(
 }
 
 /// The next length after a trial that was too high.
-fn retreat(low: Trial, high: Trial) -> f64 {
+fn interpolate(low: Trial, high: Trial) -> f64 {
     let span = high.length - low.length;
     if high.value.is_infinite() {
         return low.length + 0.1 * span;
@@ -83,16 +86,16 @@ fn retreat(low: Trial, high: Trial) -> f64 {
 }
 
 /// The next length after a lower trial that still slopes the same way.
-fn advance(low: Trial, trial: Trial, far: Option<Trial>) -> f64 {
+fn extrapolate(low: Trial, trial: Trial, far: Option<Trial>) -> f64 {
     let span = trial.length - low.length;
-    let limit = far.map_or(trial.length + ADVANCE.1 * span, |far| far.length);
+    let limit = far.map_or(trial.length + MOST_GROWTH * span, |far| far.length);
     if trial.slope.abs() >= low.slope.abs() {
         return far.map_or(limit, |far| cubic(trial, far));
     }
     let ahead = Some(cubic(low, trial)).filter(|length| (length - trial.length) * span > 0.0);
     let (cubic, secant) = (ahead.unwrap_or(limit), secant(low, trial));
     if far.is_none() {
-        return cubic.max(secant).clamp(trial.length + ADVANCE.0 * span, limit);
+        return cubic.max(secant).clamp(trial.length + LEAST_GROWTH * span, limit);
     }
     let candidates = [cubic, secant, trial.length + SHRINKAGE * (limit - trial.length)];
     let away = |length: &f64| (length - trial.length).abs();
@@ -111,10 +114,10 @@ fn secant(a: Trial, b: Trial) -> f64 {
 /// The local minimum of the cubic through both values and slopes; NaN if it has none.
 fn cubic(a: Trial, b: Trial) -> f64 {
     let span = b.length - a.length;
-    let bend = a.slope + b.slope - 3.0 * (b.value - a.value) / span;
+    let d1 = a.slope + b.slope - 3.0 * (b.value - a.value) / span;
     // In units of the largest term, so that no square overflows.
-    let unit = bend.abs().max(a.slope.abs()).max(b.slope.abs());
-    let (bend, first, last) = (bend / unit, a.slope / unit, b.slope / unit);
-    let root = (bend * bend - first * last).sqrt().copysign(span);
-    a.length + span * (root + bend - first) / (2.0 * root + last - first)
+    let unit = d1.abs().max(a.slope.abs()).max(b.slope.abs());
+    let (d1, first, last) = (d1 / unit, a.slope / unit, b.slope / unit);
+    let d2 = (d1 * d1 - first * last).sqrt().copysign(span);
+    a.length + span * (d2 + d1 - first) / (2.0 * d2 + last - first)
 }

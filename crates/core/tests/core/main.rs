@@ -3,6 +3,7 @@
 mod conformance;
 mod eigen;
 mod formula;
+mod quadratic;
 mod run;
 mod seed;
 

@@ -1,11 +1,14 @@
-//! A method without settings. [`descent`] steps on a root of the loss that [`power`] fits, until
-//! values stop showing progress; then [`finish`] polishes and checks the answer.
+//! A method without settings; `docs/auto.md` sets it out.
+//!
+//! [`root`] fits f = c + Q^(q/2), with Q quadratic, to the last points. [`descent`] takes L-BFGS steps
+//! on (f − c)^(2/q) until the values of f no longer show progress. Then [`finish`] polishes the
+//! answer by Newton steps, and checks that it is a minimum.
 
 mod descent;
 mod extent;
 mod finish;
 mod local;
-mod power;
+mod root;
 
 use flatrate_core::vector::{distance, norm, scale};
 use flatrate_core::{Entry, Optimizer, Oracle, Status, Stepper};
@@ -14,17 +17,17 @@ use crate::point::Point;
 use crate::wolfe;
 use descent::{Descent, Proposal};
 use extent::Extent;
-use finish::{Move, Rest};
+use finish::{Finish, Move};
 
 pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     name: "auto",
-    summary: "quasi-Newton steps on a fitted power of the loss; no settings, stops by itself",
+    summary: "L-BFGS on a root of the loss, fitted as it runs; no settings, and stops by itself",
     settings: &[],
     construct: |_| Ok(Box::new(Auto)),
 };
 
-/// The share of a step to try after it has left the loss's domain.
-const RETREAT: f64 = 0.3;
+/// A step that ends where the loss is not finite is shortened by this factor.
+const BACKTRACK: f64 = 0.3;
 
 /// A method without settings, for singular and regular losses alike.
 ///
@@ -42,7 +45,7 @@ impl Optimizer for Auto {
 #[derive(Default)]
 struct State {
     /// The start and its loss, while the first iterate is that of an EM step.
-    opening: Option<Extent>,
+    before_em: Option<Extent>,
     run: Option<Run>,
 }
 
@@ -50,22 +53,22 @@ struct Run {
     point: Point,
     descent: Descent,
     extent: Extent,
-    /// What the last step promised, if it was one of polishing.
-    polished: Option<f64>,
+    /// That of the last [`Move`].
+    decrement: Option<f64>,
 }
 
 impl Stepper for State {
     fn step(&mut self, t: usize, theta: &mut [f64], oracle: &mut Oracle) -> Result<(), Status> {
         if t == 0 {
-            self.opening = open_with_em(theta, oracle);
-            if self.opening.is_some() {
+            self.before_em = first_em_step(theta, oracle);
+            if self.before_em.is_some() {
                 return Ok(());
             }
         }
         let run = self.run.get_or_insert_with(|| {
             let point = Point::at(theta, oracle);
-            let extent = self.opening.take().unwrap_or_else(|| Extent::new(theta, point.value));
-            Run { point, descent: Descent::default(), extent, polished: None }
+            let extent = self.before_em.take().unwrap_or_else(|| Extent::new(theta, point.value));
+            Run { point, descent: Descent::default(), extent, decrement: None }
         });
         run.step(oracle)?;
         theta.copy_from_slice(&run.point.theta);
@@ -74,8 +77,8 @@ impl Stepper for State {
 }
 
 /// Takes the loss's own EM step, if it has one that moves. It needs no length and no check, and
-/// from afar no other single pass gains as much.
-fn open_with_em(theta: &mut [f64], oracle: &mut Oracle) -> Option<Extent> {
+/// far from the minimum no other single pass lowers the loss as much.
+fn first_em_step(theta: &mut [f64], oracle: &mut Oracle) -> Option<Extent> {
     let mut next = theta.to_vec();
     let value = oracle.value_em_step(&mut next).ok()?;
     (next != theta && norm(&next).is_finite() && value.is_finite()).then(|| {
@@ -92,33 +95,31 @@ impl Run {
             return Err(Status::Stalled);
         }
         let mut lower = self.descend(oracle);
-        let Self { point, extent, descent, polished } = self;
-        let wasteful = |next: &mut Point| {
-            extent.is_wasteful(point, distance(&next.theta, &point.theta), point.value - next.value)
+        let Self { point, extent, descent, decrement } = self;
+        let drifts = |next: &mut Point| {
+            extent.is_drift(point, distance(&next.theta, &point.theta), point.value - next.value)
         };
-        if lower.take_if(wasteful).is_some() {
-            // The drift is in the memory.
+        if lower.take_if(drifts).is_some() {
+            // The remembered pairs would propose the same step again.
             *descent = Descent::default();
         }
-        let rest = || Rest { point, extent }.step(*polished, oracle);
-        let next;
-        (next, *polished) = match lower.map(Move::Down).map_or_else(rest, Ok)? {
-            Move::Down(next) => (next, None),
-            Move::Polish(next, promised) => (next, Some(promised)),
+        let next = match lower {
+            Some(lower) => Move::down(lower),
+            None => Finish { point, extent }.step(*decrement, oracle)?,
         };
-        descent.record(point, &next);
-        extent.record(&next.theta);
-        *point = next;
+        descent.record(point, &next.to);
+        extent.record(&next.to.theta);
+        (*point, *decrement) = (next.to, next.decrement);
         Ok(())
     }
 
     /// A lower point, if values can still show one. Most steps cost one pass.
     fn descend(&mut self, oracle: &mut Oracle) -> Option<Point> {
-        if self.polished.is_some() || self.point.is_stationary() {
+        if self.decrement.is_some() || self.point.is_stationary() {
             return None;
         }
-        let Proposal { mut step, modelled } = self.propose(oracle)?;
-        if modelled {
+        let Proposal { mut step, is_scaled } = self.propose(oracle)?;
+        if is_scaled {
             let trial = self.point.moved(1.0, &step, oracle);
             if trial.value < self.point.value {
                 return Some(trial);
@@ -126,17 +127,17 @@ impl Run {
                 self.descent.record(&self.point, &trial);
                 step = self.propose(oracle)?.step;
             } else {
-                scale(&mut step, RETREAT);
+                scale(&mut step, BACKTRACK);
             }
         }
-        wolfe::search(&self.point, &step, wolfe::LOOSE, oracle)
+        wolfe::search(&self.point, &step, wolfe::C2, oracle)
     }
 
-    /// A step whose gain would stand clear of rounding.
+    /// The next step, unless it or its predicted decrease would be lost in rounding.
     fn propose(&mut self, oracle: &mut Oracle) -> Option<Proposal> {
         let proposal = self.descent.propose(&self.point, oracle);
-        let promised = -self.point.slope(&proposal.step);
-        let visible = promised > 0.0 && !self.point.cannot_resolve(promised / 16.0);
+        let predicted = -self.point.slope(&proposal.step);
+        let visible = predicted > 0.0 && !self.point.cannot_resolve(predicted / 16.0);
         (visible && !self.extent.is_negligible(&proposal.step, &self.point)).then_some(proposal)
     }
 }

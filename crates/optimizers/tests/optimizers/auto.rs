@@ -169,7 +169,7 @@ fn it_ends_an_ill_conditioned_quadratic_in_little_more_than_d_passes() {
 
 #[test]
 fn it_needs_under_half_the_passes_of_lbfgs_far_down_an_ill_conditioned_power_law() {
-    let lbfgs = Lbfgs { memory: 30, flatness: 0.9, first: 0.3 };
+    let lbfgs = Lbfgs { memory: 30, c2: 0.9, first: 0.3 };
     for degree in [4.0, 6.0] {
         let loss = Radial { weights: vec![1.0, 3.0, 10.0, 30.0, 100.0], degree };
         let [ours, theirs] =
