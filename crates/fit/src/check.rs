@@ -1,44 +1,33 @@
 //! The final check of a fit, which takes no method's word for it.
 
-use faer::Side;
-use flatrate_core::vector::{add_scaled, dot};
-use flatrate_core::{Mat, Objective, Status};
+use flatrate_core::matrix::JacobiScaled;
+use flatrate_core::quadratic::{Line, Probe, QuadraticModel, backtrack};
+use flatrate_core::vector::add_scaled;
+use flatrate_core::{Objective, Status};
 
 use super::loss::Loss;
 
 /// A gain per row below this share of the noise leaves θ within 10⁻⁶ noise units of the optimum.
 pub(super) const NEGLIGIBLE_GAIN: f64 = 1e-12;
-/// Curvatures below this, on a unit diagonal, are rounding.
-const FLAT: f64 = 1e-15;
-/// Each probe along a direction is a quarter as long as the one before.
-const MOST_PROBES: i32 = 40;
+/// Eigenvalues of the Jacobi-scaled Hessian below this are rounding.
+const SINGULAR: f64 = 1e-15;
 
 /// The loss about a point, to second order.
 pub(super) struct Quadratic {
     pub theta: Vec<f64>,
     pub value: f64,
-    gradient: Vec<f64>,
-    /// Directions that are conjugate under the Hessian, each with its curvature; the lowest first.
-    axes: Vec<(Vec<f64>, f64)>,
+    model: QuadraticModel,
 }
 
 impl Quadratic {
     /// `None` if anything is not finite.
     pub fn at(loss: &Loss, theta: &[f64]) -> Option<Self> {
-        let (dim, objective, hessian) = (theta.len(), loss.objective(), loss.hessian(theta));
-        let mut gradient = vec![0.0; dim];
-        let value = objective.value_gradient(theta, &mut gradient);
-        // On a unit diagonal, what is flat does not depend on the parameters' units.
-        let unit = |i| Some(hessian[(i, i)].abs().sqrt()).filter(|&unit: &f64| unit > 0.0);
-        let units: Vec<f64> = (0..dim).map(|i| unit(i).unwrap_or(1.0)).collect();
-        let scaled = Mat::from_fn(dim, dim, |i, j| hessian[(i, j)] / units[i] / units[j]);
-        if !(scaled.is_all_finite() && value.is_finite() && gradient.iter().all(|x| x.is_finite()))
-        {
-            return None;
-        }
-        let eigen = scaled.self_adjoint_eigen(Side::Lower).ok()?;
-        let axis = |j| ((0..dim).map(|i| eigen.U()[(i, j)] / units[i]).collect(), eigen.S()[j]);
-        Some(Self { theta: theta.to_vec(), value, gradient, axes: (0..dim).map(axis).collect() })
+        let mut gradient = vec![0.0; theta.len()];
+        let value = loss.objective().value_gradient(theta, &mut gradient);
+        let scaled = JacobiScaled::new(&loss.hessian(theta), 0.0);
+        let model = QuadraticModel::new(&gradient, &scaled.matrix, |v| scaled.unscale(v))?;
+        let is_finite = value.is_finite() && gradient.iter().all(|x| x.is_finite());
+        is_finite.then(|| Self { theta: theta.to_vec(), value, model })
     }
 
     /// A point whose loss is lower by more than `tolerance`, and what that shows this one to be.
@@ -48,30 +37,25 @@ impl Quadratic {
         objective: &dyn Objective,
         tolerance: f64,
     ) -> Option<(Vec<f64>, Status)> {
-        let (mut newton, mut bend) = (vec![0.0; self.theta.len()], 0.0);
-        for (axis, curvature) in &self.axes {
-            let length = -dot(&self.gradient, axis) / curvature.abs().max(FLAT);
-            add_scaled(&mut newton, length, axis);
-            bend += curvature * length * length;
-        }
-        let probe = |direction: &[f64], bend: f64, longest: f64| {
-            let slope = dot(&self.gradient, direction);
-            let promises = |&length: &f64| -length * (slope + 0.5 * length * bend) > tolerance;
-            let lengths = (0..MOST_PROBES).map(|probe| longest * 0.25_f64.powi(probe));
-            lengths.take_while(promises).find_map(|length| {
-                let mut theta = self.theta.clone();
-                add_scaled(&mut theta, length, direction);
-                (objective.value(&theta) < self.value - tolerance).then_some(theta)
+        let probe = |line: &Line, longest: f64| {
+            backtrack(&[longest], |length| {
+                if line.decrease(length) > tolerance {
+                    let mut theta = self.theta.clone();
+                    add_scaled(&mut theta, length, &line.direction);
+                    let is_lower = objective.value(&theta) < self.value - tolerance;
+                    if is_lower { Probe::Lower(theta) } else { Probe::TooFar }
+                } else {
+                    Probe::Exhausted
+                }
             })
         };
-        let (lowest, curvature) = &self.axes[0];
-        let reach = (tolerance / NEGLIGIBLE_GAIN).sqrt();
-        let down_the_saddle = || {
-            let sides = [reach, -reach].into_iter().filter(|_| *curvature < 0.0);
-            sides.filter_map(|longest| probe(lowest, *curvature, longest)).next()
-        };
-        (probe(&newton, bend, 1.0).map(|theta| (theta, Status::Stalled)))
-            .or_else(|| down_the_saddle().map(|theta| (theta, Status::NotAMinimum)))
+        let newton = self.model.step(|axis| -axis.slope / axis.curvature.abs().max(SINGULAR));
+        if let Some(theta) = probe(&newton, 1.0) {
+            return Some((theta, Status::Stalled));
+        }
+        let lowest = Some(self.model.lowest()).filter(|axis| axis.curvature < 0.0)?;
+        let longest = (tolerance / NEGLIGIBLE_GAIN).sqrt();
+        Some((probe(lowest, longest).or_else(|| probe(lowest, -longest))?, Status::NotAMinimum))
     }
 
     /// The roots of the diagonal of `variance`·H⁻¹, after `map` takes directions to the user's θ.
@@ -82,10 +66,10 @@ impl Quadratic {
         map: impl Fn(&[f64]) -> Vec<f64>,
     ) -> Option<Vec<f64>> {
         let mut errors = Vec::<f64>::new();
-        for (axis, curvature) in &self.axes {
+        for Line { direction, curvature, .. } in &self.model.axes {
             let length =
-                (variance / Some(curvature).filter(|&&curvature| curvature > FLAT)?).sqrt();
-            let outer = map(axis);
+                (variance / Some(curvature).filter(|&&curvature| curvature > SINGULAR)?).sqrt();
+            let outer = map(direction);
             errors.resize(outer.len(), 0.0);
             errors.iter_mut().zip(outer).for_each(|(error, x)| *error = error.hypot(length * x));
         }

@@ -1,6 +1,6 @@
 //! The matrix mean w·xxᵀ, whole or applied to a vector.
 
-use crate::fold::{map_in_order, mean_chunks, spans};
+use crate::fold::{map_in_order, spans};
 use crate::pass::Pass;
 use crate::prelude::*;
 use crate::rows::Chunk;
@@ -31,7 +31,7 @@ impl<'a> Weights<'a> {
 
     /// The Hessian times `vector`, in one pass.
     pub fn apply(&self, vector: &[f64], product: &mut [f64]) {
-        mean_chunks(self.pass.source, self.pass.parallel, product, &|chunk, sums| {
+        self.pass.mean(product, &|chunk, sums| {
             let mut weights = Stored(&self.chunks[chunk.index]);
             dispatch!(simd => add_weighted_rows(simd, chunk, vector, sums, &mut weights));
         });
@@ -39,7 +39,7 @@ impl<'a> Weights<'a> {
 
     /// The d × d Hessian, which is exactly symmetric.
     pub fn matrix(&self, entries: &mut [f64]) {
-        mean_chunks(self.pass.source, self.pass.parallel, entries, &|chunk, sums| {
+        self.pass.mean(entries, &|chunk, sums| {
             add_outer_products(chunk, &self.chunks[chunk.index], sums);
         });
         mirror(entries, self.pass.source.shape().dim);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use crate::pass::Pass;
 use crate::rows::{Chunk, Shape, Source};
 
 /// Numbers that one task reads, at least: enough to pay for handing it to another thread.
@@ -85,14 +86,11 @@ pub fn sum_chunks(
     }
 }
 
-/// Like [`sum_chunks`], but divides by the number of rows.
-pub(crate) fn mean_chunks(
-    source: &dyn Source,
-    parallel: bool,
-    means: &mut [f64],
-    add: &(dyn Fn(Chunk, &mut [f64]) + Sync),
-) {
-    sum_chunks(source, parallel, means, add);
-    let rows = source.shape().rows as f64;
-    means.iter_mut().for_each(|mean| *mean /= rows);
+impl Pass<'_> {
+    /// Like [`sum_chunks`], but divides by the number of rows.
+    pub fn mean(self, means: &mut [f64], add: &(dyn Fn(Chunk, &mut [f64]) + Sync)) {
+        sum_chunks(self.source, self.parallel, means, add);
+        let rows = self.source.shape().rows as f64;
+        means.iter_mut().for_each(|mean| *mean /= rows);
+    }
 }

@@ -101,9 +101,7 @@ impl Plan {
                 }
             }
         }
-        for (sum, lane) in sums.iter_mut().zip(lanes) {
-            *sum += lane.reduce_sum();
-        }
+        add_lanes(sums, &lanes);
     }
 }
 

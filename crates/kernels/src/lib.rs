@@ -37,9 +37,9 @@ pub use curvature::Weights;
 pub use fold::sum_chunks;
 pub use moments::{Moments, Power};
 pub use monomials::monomial_count;
-pub use pack::{Operand, Pack, Vectors};
+pub use pack::{Operand, Pack};
 pub use pass::{BlockLink, Pass, project};
-pub use polynomial::Polynomial;
+pub use polynomial::{Evaluation, Polynomial};
 pub use rows::{Chunk, Rows, Shape, Source, Stream};
 pub use simd::{BLOCK, F64s, LANES, Simd, Strip, VECTORS};
 pub use variates::Variates;
@@ -48,6 +48,6 @@ pub use variates::Variates;
 pub mod prelude {
     pub use crate::dispatch;
     pub use crate::pack::Pack;
-    pub use crate::simd::{BLOCK, F64s, LANES, Strip, VECTORS, splat};
+    pub use crate::simd::{BLOCK, F64s, LANES, Strip, VECTORS, add_lanes, splat};
     pub use fearless_simd::prelude::*;
 }

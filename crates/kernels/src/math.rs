@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
-use crate::pack::{Vectors, each};
+use crate::pack::each;
 use crate::prelude::*;
 
 /// ln 2 in two parts. The first ends in zeros, so its product with an exponent is exact.
@@ -109,11 +109,11 @@ fn split_exp<S: Simd, const N: usize>(x: Pack<S, N>) -> (Pack<S, N>, Pack<S, N>)
 
 /// eˣ.
 #[inline(always)]
-pub fn exp<S: Simd, const N: usize, V: Vectors<S, N>>(x: V) -> V {
-    let (k, rest) = split_exp(at_least(at_most(x.pack(), 710.0), -746.0));
+pub fn exp<S: Simd, const N: usize>(x: Pack<S, N>) -> Pack<S, N> {
+    let (k, rest) = split_exp(at_least(at_most(x, 710.0), -746.0));
     // Two factors, since 2ᵏ itself may be out of range.
     let half = k.mul_add(0.5, ROUNDER);
-    V::unpack((rest + 1.0) * power_of_two(half) * power_of_two(k - (half - ROUNDER) + ROUNDER))
+    (rest + 1.0) * power_of_two(half) * power_of_two(k - (half - ROUNDER) + ROUNDER)
 }
 
 /// eˣ − 1 for x ≥ −708, saturating at x = 709.
@@ -143,40 +143,38 @@ fn join_ln<S: Simd, const N: usize>(k: Pack<S, N>, f: Pack<S, N>) -> Pack<S, N> 
 
 /// ln x for x that is known to lie between 2⁻¹⁰²² and 2¹⁰²².
 #[inline(always)]
-pub fn ln_positive<S: Simd, const N: usize, V: Vectors<S, N>>(x: V) -> V {
-    let x = x.pack();
+pub(crate) fn ln_positive<S: Simd, const N: usize>(x: Pack<S, N>) -> Pack<S, N> {
     let (k, scale) = split_ln(x);
-    V::unpack(join_ln(k, x.mul_sub(scale, 1.0)))
+    join_ln(k, x.mul_sub(scale, 1.0))
 }
 
 /// ln x.
 #[inline(always)]
-pub fn ln<S: Simd, const N: usize, V: Vectors<S, N>>(x: V) -> V {
-    let (x, up, down) = (x.pack(), 64.0, -64.0);
+pub fn ln<S: Simd, const N: usize>(x: Pack<S, N>) -> Pack<S, N> {
+    let (up, down) = (64.0, -64.0);
     // Scaling towards 1 brings the subnormal and the largest numbers into range.
     let shift = each!(x, up, down => x.simd_lt(1.0).select(up, down));
     let scaled = x * power_of_two(shift + ROUNDER);
     let (k, scale) = split_ln(scaled);
     let (ordinary, nan, least) =
         (join_ln(k - shift, scaled.mul_sub(scale, 1.0)), f64::NAN, f64::NEG_INFINITY);
-    V::unpack(each!(x, ordinary, nan, least => {
+    each!(x, ordinary, nan, least => {
         let edge = x.simd_eq(0.0).select(least, x.simd_lt(0.0).select(nan, x));
         (x.simd_gt(0.0) & x.simd_lt(f64::INFINITY)).select(ordinary, edge)
-    }))
+    })
 }
 
 /// ln(1 + x) for −1 < x < 10³⁰⁰.
 #[inline(always)]
-pub fn ln_1p<S: Simd, const N: usize, V: Vectors<S, N>>(x: V) -> V {
-    let x = x.pack();
+pub fn ln_1p<S: Simd, const N: usize>(x: Pack<S, N>) -> Pack<S, N> {
     let (k, scale) = split_ln(x + 1.0);
-    V::unpack(join_ln(k, x.mul_add(scale, scale - 1.0)))
+    join_ln(k, x.mul_add(scale, scale - 1.0))
 }
 
 /// tanh x.
 #[inline(always)]
-pub fn tanh<S: Simd, const N: usize, V: Vectors<S, N>>(x: V) -> V {
-    let x = at_least(at_most(x.pack(), SATURATION), -SATURATION);
+pub fn tanh<S: Simd, const N: usize>(x: Pack<S, N>) -> Pack<S, N> {
+    let x = at_least(at_most(x, SATURATION), -SATURATION);
     let rounded = x.mul_add(2.0 * LOG2_E, ROUNDER);
     // One part of ln 2 is enough: by the time its error grows, tanh is too flat to feel it.
     let r = (rounded - ROUNDER).mul_add(-0.5 * LN_2, x);
@@ -190,14 +188,14 @@ pub fn tanh<S: Simd, const N: usize, V: Vectors<S, N>>(x: V) -> V {
     // The two round alike, so a large x gives exactly ±1.
     let numerator = below.mul_add(even_rest, above.mul_add(odd, below));
     let denominator = above.mul_add(even_rest, below.mul_add(odd, above));
-    V::unpack(numerator / denominator)
+    numerator / denominator
 }
 
 /// ln cosh x. It does not overflow.
 #[inline(always)]
-pub fn ln_cosh<S: Simd, const N: usize, V: Vectors<S, N>>(x: V) -> V {
-    let (excess, linear) = split_cosh(x.pack());
-    V::unpack(ln_1p(excess) + linear)
+pub fn ln_cosh<S: Simd, const N: usize>(x: Pack<S, N>) -> Pack<S, N> {
+    let (excess, linear) = split_cosh(x);
+    ln_1p(excess) + linear
 }
 
 /// The lane-wise sum of ln cosh x over a pack's vectors, for the price of one logarithm.
@@ -210,7 +208,7 @@ pub fn ln_cosh_sum<S: Simd, const N: usize>(x: Pack<S, N>) -> F64s<S> {
         product_m1 = product_m1.mul_add(excess[k] + 1.0, excess[k]);
         sum += linear[k];
     }
-    ln_1p(product_m1) + sum
+    ln_1p(Pack([product_m1])).0[0] + sum
 }
 
 /// (a, b), such that cosh x = (1 + a)·eᵇ.

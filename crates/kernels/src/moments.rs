@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use crate::dispatch;
-use crate::fold::mean_chunks;
 use crate::gather::Plan;
 use crate::monomials::Monomials;
 use crate::pass::Pass;
@@ -43,10 +42,10 @@ impl Moments {
         let counts = powers.iter().map(|power| monomials.of_degree(power.degree()).len());
         let mut means = vec![0.0; counts.sum::<usize>() + 1];
         if powers == quartic::POWERS && monomials.dim <= quartic::LARGEST_DIM {
-            mean_chunks(pass.source, pass.parallel, &mut means, &quartic::add);
+            pass.mean(&mut means, &quartic::add);
         } else {
             let plan = Plan::new(&monomials, powers);
-            mean_chunks(pass.source, pass.parallel, &mut means, &|chunk, sums| {
+            pass.mean(&mut means, &|chunk, sums| {
                 dispatch!(simd => plan.add(simd, chunk, sums));
             });
         }

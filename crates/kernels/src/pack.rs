@@ -129,35 +129,3 @@ impl<S: Simd, const N: usize> Neg for Pack<S, N> {
         each!(x => -x)
     }
 }
-
-/// What the functions of [`math`](crate::math) accept: a [`Pack`], or one vector.
-pub trait Vectors<S: Simd, const N: usize> {
-    /// As a pack.
-    fn pack(self) -> Pack<S, N>;
-    /// From a pack.
-    fn unpack(pack: Pack<S, N>) -> Self;
-}
-
-impl<S: Simd, const N: usize> Vectors<S, N> for Pack<S, N> {
-    #[inline(always)]
-    fn pack(self) -> Self {
-        self
-    }
-
-    #[inline(always)]
-    fn unpack(pack: Self) -> Self {
-        pack
-    }
-}
-
-impl<S: Simd> Vectors<S, 1> for F64s<S> {
-    #[inline(always)]
-    fn pack(self) -> Pack<S, 1> {
-        Pack([self])
-    }
-
-    #[inline(always)]
-    fn unpack(pack: Pack<S, 1>) -> Self {
-        pack.0[0]
-    }
-}

@@ -1,7 +1,6 @@
 //! Passes over the rows for the mean of ℓ(xᵀθ, y).
 
 use crate::curvature::{Weights, add_outer_products, mirror};
-use crate::fold::mean_chunks;
 use crate::prelude::*;
 use crate::rows::{Chunk, Source};
 use crate::weighted::{Place, Weigh, add_weighted_rows};
@@ -44,14 +43,14 @@ impl<'a> Pass<'a> {
     /// The mean of ℓ at each of `points`, which lie end to end. Each equals [`Self::value`].
     pub fn values(self, link: &impl BlockLink, points: &[f64], values: &mut [f64]) {
         assert_eq!(points.len(), values.len() * self.source.shape().dim);
-        mean_chunks(self.source, self.parallel, values, &|chunk, sums| {
+        self.mean(values, &|chunk, sums| {
             dispatch!(simd => add_values(simd, chunk, link, points, sums));
         });
     }
 
     /// The mean of x·∂ℓ/∂z.
     pub fn gradient(self, link: &impl BlockLink, theta: &[f64], gradient: &mut [f64]) {
-        mean_chunks(self.source, self.parallel, gradient, &|chunk, sums| {
+        self.mean(gradient, &|chunk, sums| {
             dispatch!(simd => add_weighted_rows(simd, chunk, theta, sums, &mut Slope(link)));
         });
     }
@@ -64,7 +63,7 @@ impl<'a> Pass<'a> {
         gradient: &mut [f64],
     ) -> f64 {
         let mut means = vec![0.0; theta.len() + 1];
-        mean_chunks(self.source, self.parallel, &mut means, &|chunk, sums| {
+        self.mean(&mut means, &|chunk, sums| {
             dispatch!(simd => {
                 let mut both = SlopeAndValue { link, chunk, value: Pack::splat(simd, 0.0) };
                 add_weighted_rows(simd, chunk, theta, &mut sums[1..], &mut both);
@@ -77,7 +76,7 @@ impl<'a> Pass<'a> {
 
     /// The d × d Hessian, the mean of xxᵀ·∂²ℓ/∂z².
     pub fn hessian(self, link: &impl BlockLink, theta: &[f64], entries: &mut [f64]) {
-        mean_chunks(self.source, self.parallel, entries, &|chunk, sums| {
+        self.mean(entries, &|chunk, sums| {
             add_outer_products(chunk, &curvatures(chunk, link, theta), sums);
         });
         mirror(entries, theta.len());
@@ -91,12 +90,12 @@ impl<'a> Pass<'a> {
 
 /// z = xᵀθ for the rows of a block. Columns past θ's length are left out.
 #[inline(always)]
-pub fn project<S: Simd>(simd: S, block: &[Strip], theta: &[f64]) -> [F64s<S>; VECTORS] {
+pub fn project<S: Simd>(simd: S, block: &[Strip], theta: &[f64]) -> Pack<S> {
     let mut z = Pack::splat(simd, 0.0);
     for (strip, &coordinate) in block.iter().zip(theta) {
         z = strip.pack(simd).mul_add(coordinate, z);
     }
-    z.0
+    z
 }
 
 struct Slope<'a, L>(&'a L);
@@ -149,8 +148,8 @@ fn add_values<S: Simd>(
             for (theta, saved) in points.chunks_exact(chunk.dim).zip(&mut values) {
                 let mut value = *saved;
                 for (index, block) in strips.chunks_exact(chunk.width).enumerate() {
-                    let loss = link
-                        .value(Pack(project(simd, block, theta)), chunk.response(block).pack(simd));
+                    let loss =
+                        link.value(project(simd, block, theta), chunk.response(block).pack(simd));
                     value = loss.mul_add(chunk.mask(g * group + index).pack(simd), value);
                 }
                 *saved = value;
@@ -166,7 +165,7 @@ fn curvatures(chunk: Chunk, link: &impl BlockLink, theta: &[f64]) -> Vec<Strip> 
     let mut weights = vec![Strip::ZERO; chunk.blocks().len()];
     dispatch!(simd => {
         for (block, weight) in chunk.blocks().zip(&mut weights) {
-            let (z, y) = (Pack(project(simd, block, theta)), chunk.response(block).pack(simd));
+            let (z, y) = (project(simd, block, theta), chunk.response(block).pack(simd));
             weight.set(link.curvature(z, y));
         }
     });

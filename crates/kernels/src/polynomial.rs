@@ -13,9 +13,18 @@ use crate::prelude::*;
 #[derive(Clone, Debug)]
 pub struct Polynomial {
     monomials: Arc<Monomials>,
-    /// One degree below the highest: all that a gradient needs of θ's monomials.
-    reach: usize,
+    /// The number of monomials below the highest degree: all that a gradient needs.
+    gradient_monomials: usize,
     forms: Vec<Form>,
+}
+
+/// A [`Polynomial`] at one point.
+#[derive(Clone, Copy, Debug)]
+pub struct Evaluation {
+    /// Its value.
+    pub value: f64,
+    /// The value of the last of its terms, from which a caller can bound its error.
+    pub last_term: f64,
 }
 
 /// One homogeneous part.
@@ -25,7 +34,7 @@ struct Form {
     /// The places of the monomials one degree down.
     below: Range<usize>,
     /// Their coefficients in the gradient: for each [`LANES`] coordinates, an entry per monomial.
-    slopes: Vec<[f64; LANES]>,
+    coefficients: Vec<[f64; LANES]>,
 }
 
 impl Polynomial {
@@ -36,23 +45,23 @@ impl Polynomial {
             let degree = power.degree();
             let (means, first) = (moments.of(power), monomials.of_degree(degree).start);
             let below = monomials.of_degree(degree - 1);
-            let mut slopes = vec![[0.0; LANES]; monomials.dim.div_ceil(LANES) * below.len()];
+            let mut coefficients = vec![[0.0; LANES]; monomials.dim.div_ceil(LANES) * below.len()];
             for (place, monomial) in below.clone().enumerate() {
                 let weight = coefficient * degree as f64 * monomials.multinomial[monomial];
                 for j in 0..monomials.dim {
                     let mean = means[monomials.product(monomial, j) - first];
-                    slopes[j / LANES * below.len() + place][j % LANES] = weight * mean;
+                    coefficients[j / LANES * below.len() + place][j % LANES] = weight * mean;
                 }
             }
-            Form { degree, below, slopes }
+            Form { degree, below, coefficients }
         };
         let forms: Vec<Form> = terms.iter().map(form).collect();
-        let reach = forms.iter().map(|form| form.degree - 1).max().unwrap_or(0);
-        Self { monomials, reach, forms }
+        let gradient_monomials = forms.iter().map(|form| form.below.end).max().unwrap_or(1);
+        Self { monomials, gradient_monomials, forms }
     }
 
-    /// Writes the gradient, if asked. Returns the value, and that of the last term.
-    pub fn evaluate(&self, theta: &[f64], gradient: Option<&mut [f64]>) -> (f64, f64) {
+    /// The polynomial at `theta`. It also writes the gradient, if asked.
+    pub fn evaluate(&self, theta: &[f64], gradient: Option<&mut [f64]>) -> Evaluation {
         let gradient = gradient.unwrap_or_default();
         self.with_monomials(
             theta,
@@ -67,41 +76,44 @@ impl Polynomial {
         theta: &[f64],
         values: &[f64],
         gradient: &mut [f64],
-    ) -> (f64, f64) {
-        let (mut total, mut last, mut outputs) = (0.0, 0.0, gradient.chunks_mut(LANES));
+    ) -> Evaluation {
+        let (mut total, mut last_term, mut outputs) = (0.0, 0.0, gradient.chunks_mut(LANES));
         for (group, theta) in theta.chunks(LANES).enumerate() {
             let [mut slope, mut value, mut term] = [splat(simd, 0.0); 3];
             for form in &self.forms {
-                let slopes = &form.slopes[group * form.below.len()..];
-                let part = combine(simd, slopes, &values[form.below.clone()]);
+                let coefficients = &form.coefficients[group * form.below.len()..];
+                let part = weighted_sum(simd, coefficients, &values[form.below.clone()]);
                 // By Euler's identity a form is θ·∇/degree.
                 term = part * (1.0 / form.degree as f64);
                 (slope, value) = (slope + part, value + term);
             }
             for (j, coordinate) in theta.iter().enumerate() {
-                (total, last) = (total + value[j] * coordinate, last + term[j] * coordinate);
+                (total, last_term) =
+                    (total + value[j] * coordinate, last_term + term[j] * coordinate);
             }
             if let Some(output) = outputs.next() {
                 output.copy_from_slice(&slope.as_slice()[..output.len()]);
             }
         }
-        (total, last)
+        Evaluation { value: total, last_term }
     }
 
-    /// The value and that of the last term at each of `points`, which lie end to end.
-    pub fn values(&self, points: &[f64]) -> Vec<(f64, f64)> {
+    /// The polynomial at each of `points`, which lie end to end.
+    pub fn values(&self, points: &[f64]) -> Vec<Evaluation> {
         let dim = self.monomials.dim;
         let mut results = Vec::with_capacity(points.len() / dim);
         dispatch!(simd => {
             let mut theta = vec![splat(simd, 0.0); dim];
-            let mut monomials = vec![splat(simd, 1.0); self.monomials.of_degree(self.reach).end];
+            let mut monomials = vec![splat(simd, 1.0); self.gradient_monomials];
             // Each lane takes a point.
             for group in points.chunks(LANES * dim) {
                 for (j, coordinate) in theta.iter_mut().enumerate() {
-                    *coordinate = F64s::from_fn(simd, |lane| group.get(lane * dim + j).copied().unwrap_or(0.0));
+                    let entry = |lane: usize| group.get(lane * dim + j).copied().unwrap_or(0.0);
+                    *coordinate = F64s::from_fn(simd, entry);
                 }
-                let (total, last) = self.sum_lanes(simd, &theta, &mut monomials);
-                results.extend((0..group.len() / dim).map(|lane| (total[lane], last[lane])));
+                let (total, last_term) = self.sum_lanes(simd, &theta, &mut monomials);
+                let at = |lane: usize| Evaluation { value: total[lane], last_term: last_term[lane] };
+                results.extend((0..group.len() / dim).map(at));
             }
         });
         results
@@ -117,24 +129,28 @@ impl Polynomial {
         for (place, &[parent, variable]) in (1..monomials.len()).zip(&self.monomials.factors) {
             monomials[place] = monomials[parent] * theta[variable];
         }
-        let [mut total, mut last] = [splat(simd, 0.0); 2];
+        let [mut total, mut last_term] = [splat(simd, 0.0); 2];
         for form in &self.forms {
-            last = splat(simd, 0.0);
-            for (slopes, theta) in form.slopes.chunks(form.below.len()).zip(theta.chunks(LANES)) {
+            last_term = splat(simd, 0.0);
+            for (coefficients, theta) in
+                form.coefficients.chunks(form.below.len()).zip(theta.chunks(LANES))
+            {
                 let mut gradient = [splat(simd, 0.0); LANES];
-                for (slopes, monomial) in slopes.iter().zip(&monomials[form.below.clone()]) {
+                for (coefficients, monomial) in
+                    coefficients.iter().zip(&monomials[form.below.clone()])
+                {
                     for j in 0..LANES {
-                        gradient[j] = monomial.mul_add(slopes[j], gradient[j]);
+                        gradient[j] = monomial.mul_add(coefficients[j], gradient[j]);
                     }
                 }
                 for (slope, &coordinate) in gradient.iter().zip(theta) {
-                    last = slope.mul_add(coordinate, last);
+                    last_term = slope.mul_add(coordinate, last_term);
                 }
             }
-            last *= 1.0 / form.degree as f64;
-            total += last;
+            last_term *= 1.0 / form.degree as f64;
+            total += last_term;
         }
-        (total, last)
+        (total, last_term)
     }
 
     /// Writes the d × d Hessian, which is exactly symmetric.
@@ -153,9 +169,10 @@ impl Polynomial {
                         let derivative = weight / monomials.multinomial[product];
                         let row = entries[i * dim..=i * dim + i].chunks_mut(LANES);
                         for (group, row) in row.enumerate() {
-                            let slopes = &form.slopes[group * below.len() + product - below.start];
+                            let coefficients =
+                                &form.coefficients[group * below.len() + product - below.start];
                             row.iter_mut()
-                                .zip(slopes)
+                                .zip(coefficients)
                                 .for_each(|(sum, slope)| *sum += derivative * slope);
                         }
                     }
@@ -171,7 +188,7 @@ impl Polynomial {
         }
         assert_eq!(theta.len(), self.monomials.dim, "θ has the wrong dimension");
         SCRATCH.with_borrow_mut(|values| {
-            values.resize(self.monomials.of_degree(self.reach).end, 1.0);
+            values.resize(self.gradient_monomials, 1.0);
             for (place, &[parent, variable]) in (1..values.len()).zip(&self.monomials.factors) {
                 values[place] = values[parent] * theta[variable];
             }
@@ -182,7 +199,7 @@ impl Polynomial {
 
 /// Σ weight × vector.
 #[inline(always)]
-fn combine<S: Simd>(simd: S, vectors: &[[f64; LANES]], weights: &[f64]) -> F64s<S> {
+fn weighted_sum<S: Simd>(simd: S, vectors: &[[f64; LANES]], weights: &[f64]) -> F64s<S> {
     let ((vectors, last_vectors), (weights, last_weights)) =
         (vectors[..weights.len()].as_chunks::<4>(), weights.as_chunks::<4>());
     let mut sums = [splat(simd, 0.0); 4];

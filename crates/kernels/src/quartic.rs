@@ -48,9 +48,7 @@ fn add_unrolled<S: Simd, const D: usize>(simd: S, chunk: Chunk, sums: &mut [f64]
             lanes[PAIRS] = y.mul_add(y, lanes[PAIRS]);
         }
     }
-    for head in 0..pairs(D) {
-        with_y[head] += lanes[head].reduce_sum();
-    }
+    add_lanes(with_y, &lanes[..pairs(D)]);
     *y_square += lanes[PAIRS].reduce_sum();
 
     macro_rules! add_tails {

@@ -23,6 +23,14 @@ pub fn splat<S: Simd>(simd: S, value: f64) -> F64s<S> {
     F64s::splat(simd, value)
 }
 
+/// Adds the total of each vector's lanes to the matching one of `sums`.
+#[inline(always)]
+pub fn add_lanes<S: Simd>(sums: &mut [f64], lanes: &[F64s<S>]) {
+    for (sum, lane) in sums.iter_mut().zip(lanes) {
+        *sum += lane.reduce_sum();
+    }
+}
+
 /// One column of a block of rows.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]

@@ -1,6 +1,5 @@
 //! How large the numbers in the rows are.
 
-use crate::fold::mean_chunks;
 use crate::pass::Pass;
 use crate::prelude::*;
 use crate::rows::Chunk;
@@ -9,7 +8,7 @@ impl Pass<'_> {
     /// The mean square of each column: the features, then the response.
     pub fn mean_squares(self) -> Vec<f64> {
         let mut means = vec![0.0; self.source.shape().width()];
-        mean_chunks(self.source, self.parallel, &mut means, &|chunk, sums| {
+        self.mean(&mut means, &|chunk, sums| {
             let mut lanes = vec![Strip::ZERO; chunk.width];
             for block in chunk.blocks() {
                 for (lane, strip) in lanes.iter_mut().zip(block) {

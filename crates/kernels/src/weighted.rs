@@ -65,9 +65,7 @@ fn in_registers<S: Simd, W: Weigh<S>, const D: usize>(
     } else {
         read_once::<S, D, 1>(simd, chunk, theta, weigh)
     };
-    for (sum, lane) in sums.iter_mut().zip(lanes) {
-        *sum += lane.reduce_sum();
-    }
+    add_lanes(sums, &lanes);
 }
 
 /// Keeps `N` vectors of each column in registers from their projection to their sum.
@@ -106,7 +104,7 @@ fn staged<S: Simd, const D: usize>(
     let mut lanes = [splat(simd, 0.0); D];
     let mut ahead = chunk.blocks();
     let Some(mut behind) = ahead.next() else { return lanes };
-    let (mut z, mut weights) = (Pack(project(simd, &behind[..D], &theta)), Pack::splat(simd, 0.0));
+    let (mut z, mut weights) = (project(simd, &behind[..D], &theta), Pack::splat(simd, 0.0));
     // Three blocks are under way at once, so that no stage waits for another.
     for (index, block) in chunk.blocks().enumerate() {
         for j in 0..D {
@@ -116,7 +114,7 @@ fn staged<S: Simd, const D: usize>(
             weigh.weigh(Place { block: index, vector: 0 }, z, chunk.response(block).pack(simd)),
             block,
         );
-        z = Pack(project(simd, &ahead.next().unwrap_or(block)[..D], &theta));
+        z = project(simd, &ahead.next().unwrap_or(block)[..D], &theta);
     }
     for j in 0..D {
         lanes[j] = behind[j].pack(simd).dot_add(weights, lanes[j]);
@@ -134,7 +132,7 @@ fn in_any_dimension<S: Simd>(
 ) {
     let mut lanes = vec![splat(simd, 0.0); chunk.dim];
     let mut ahead = chunk.blocks();
-    let mut z = Pack(project(simd, ahead.next().unwrap_or_default(), theta));
+    let mut z = project(simd, ahead.next().unwrap_or_default(), theta);
     for (index, block) in chunk.blocks().enumerate() {
         let weights =
             weigh.weigh(Place { block: index, vector: 0 }, z, chunk.response(block).pack(simd));
@@ -147,7 +145,5 @@ fn in_any_dimension<S: Simd>(
             *lane = strip.pack(simd).dot_add(weights, *lane);
         }
     }
-    for (sum, lane) in sums.iter_mut().zip(lanes) {
-        *sum += lane.reduce_sum();
-    }
+    add_lanes(sums, &lanes);
 }

@@ -20,7 +20,7 @@ pub(crate) struct Condensed {
     /// The nodes, each with its weight as the response. The weights have mean 1; some are negative.
     pub nodes: Rows,
     /// The largest Δ at which the nodes may stand in for the rows.
-    pub reach: f64,
+    pub largest_range: f64,
 }
 
 impl Condensed {
@@ -45,20 +45,20 @@ impl Condensed {
         sum_chunks(rows, parallel, &mut moments, &|chunk, sums| {
             dispatch!(simd => add_moments(simd, chunk, weighted, [middle, half], sums));
         });
-        let turn = 4 * count;
+        let period = 4 * count;
         let cosines: Vec<f64> =
-            (0..turn).map(|i| (2.0 * PI * i as f64 / turn as f64).cos()).collect();
+            (0..period).map(|i| (2.0 * PI * i as f64 / period as f64).cos()).collect();
         let mut nodes = Rows::new(1, true);
         for angle in (1..2 * count).step_by(2) {
             let (mut sum, mut multiple) = (0.0, 0);
             for moment in &moments[1..] {
                 multiple += angle;
-                multiple -= if multiple >= turn { turn } else { 0 };
+                multiple -= if multiple >= period { period } else { 0 };
                 sum += moment * cosines[multiple];
             }
             nodes.push(&[middle + half * cosines[angle], 1.0 + 2.0 * sum / moments[0]]);
         }
-        Some(Self { nodes, reach: PI / (half * (DECAY / count as f64).sinh()) })
+        Some(Self { nodes, largest_range: PI / (half * (DECAY / count as f64).sinh()) })
     }
 }
 
@@ -101,7 +101,5 @@ fn add_moments<S: Simd>(
             }
         }
     }
-    for (sum, lane) in sums.iter_mut().zip(lanes) {
-        *sum += lane.reduce_sum();
-    }
+    add_lanes(sums, &lanes);
 }

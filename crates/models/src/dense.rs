@@ -1,6 +1,6 @@
 //! Between a symmetric matrix and its products.
 
-use flatrate_core::vector::dot;
+use flatrate_core::matrix::multiply;
 use flatrate_core::{Curvature, Mat};
 
 /// The matrix of an operator that is symmetric up to rounding, made exactly so.
@@ -17,9 +17,12 @@ pub(crate) fn matrix_of(dim: usize, mut product: Curvature) -> Mat<f64> {
 
 /// A symmetric matrix as an operator.
 pub(crate) fn products_of(matrix: Mat<f64>) -> Curvature<'static> {
-    Box::new(move |vector, product| {
-        for (j, entry) in product.iter_mut().enumerate() {
-            *entry = dot(matrix.col_as_slice(j), vector);
-        }
-    })
+    Box::new(move |vector, product| multiply(&matrix, vector, product))
+}
+
+/// The symmetric matrix whose entries `fill` writes.
+pub(crate) fn symmetric(dim: usize, fill: impl FnOnce(&mut [f64])) -> Mat<f64> {
+    let mut entries = vec![0.0; dim * dim];
+    fill(&mut entries);
+    Mat::from_fn(dim, dim, |i, j| entries[j * dim + i])
 }

@@ -10,6 +10,7 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
+use flatrate_core::matrix::orthogonalise;
 use flatrate_core::vector::{add_scaled, difference, distance, dot, norm, scale};
 use flatrate_core::{
     Curvature, Domain, Entry, Model, Objective, Sample, Sampling, Seed, Setting, SettingError,
@@ -21,9 +22,9 @@ use crate::glm::Glm;
 /// The model's entry in a registry.
 pub const ENTRY: Entry<dyn Model> = Entry {
     name: "matrix-sensing",
-    summary: "a low-rank matrix X* from y = ⟨A, X*⟩ + noise, fitted by FFᵀ",
+    summary: "y = ⟨A, X*⟩ + noise for random matrices A; the low-rank X* is fitted by FFᵀ",
     settings: &[
-        Setting::new("dim", Domain::Whole(1, 128), 4.0, "the side d of the matrix"),
+        Setting::new("dim", Domain::Whole(1, 128), 4.0, "the matrices are d × d"),
         Setting::new("rank", Domain::Whole(1, 128), 2.0, "the fitted rank k: the columns of F"),
         Setting::new("true_rank", Domain::Whole(0, 128), 1.0, "the rank of X*"),
         Setting::new("signal", Domain::AtLeast(0.0), 1.0, "the non-zero eigenvalues of X*"),
@@ -80,10 +81,7 @@ impl Model for MatrixSensing {
         let mut factor: Vec<f64> = Vec::new();
         for index in 0..self.true_rank {
             let mut column = seed.index(index as u64).direction(self.side);
-            for earlier in factor.chunks_exact(self.side) {
-                let overlap = dot(earlier, &column);
-                add_scaled(&mut column, -overlap, earlier);
-            }
+            orthogonalise(&mut column, factor.chunks_exact(self.side));
             let length = norm(&column);
             factor.extend(column.iter().map(|x| x / length));
         }
@@ -152,7 +150,7 @@ struct Factored {
 }
 
 impl Factored {
-    fn gap(&self, factor: &[f64]) -> Vec<f64> {
+    fn residual(&self, factor: &[f64]) -> Vec<f64> {
         difference(&outer(self.side, factor, factor), &self.target)
     }
 }
@@ -167,33 +165,35 @@ impl Objective for Factored {
     }
 
     fn value(&self, theta: &[f64]) -> f64 {
-        self.linear.value(&self.gap(theta))
+        self.linear.value(&self.residual(theta))
     }
 
     fn values(&self, points: &[f64], values: &mut [f64]) {
-        let gaps: Vec<f64> = points.chunks_exact(self.dim()).flat_map(|f| self.gap(f)).collect();
-        self.linear.values(&gaps, values);
+        let residuals: Vec<f64> =
+            points.chunks_exact(self.dim()).flat_map(|f| self.residual(f)).collect();
+        self.linear.values(&residuals, values);
     }
 
     fn value_gradient(&self, theta: &[f64], gradient: &mut [f64]) -> f64 {
-        let mut slope = vec![0.0; self.target.len()];
-        let value = self.linear.value_gradient(&self.gap(theta), &mut slope);
+        let mut linear_gradient = vec![0.0; self.target.len()];
+        let value = self.linear.value_gradient(&self.residual(theta), &mut linear_gradient);
         gradient.fill(0.0);
-        add_twice_product(self.side, &slope, theta, gradient);
+        add_twice_product(self.side, &linear_gradient, theta, gradient);
         value
     }
 
     fn curvature<'a>(&'a self, theta: &[f64]) -> Curvature<'a> {
-        let (factor, gap) = (theta.to_vec(), self.gap(theta));
-        let (mut slope, mut change) = (vec![0.0; gap.len()], vec![0.0; gap.len()]);
-        self.linear.gradient(&gap, &mut slope);
-        let mut of_linear = self.linear.curvature(&gap);
+        let (factor, residual) = (theta.to_vec(), self.residual(theta));
+        let (mut linear_gradient, mut change) =
+            (vec![0.0; residual.len()], vec![0.0; residual.len()]);
+        self.linear.gradient(&residual, &mut linear_gradient);
+        let mut linear_hessian = self.linear.curvature(&residual);
         Box::new(move |vector, product| {
-            of_linear(&outer(self.side, &factor, vector), &mut change);
+            linear_hessian(&outer(self.side, &factor, vector), &mut change);
             scale(&mut change, 2.0);
             product.fill(0.0);
             add_twice_product(self.side, &change, &factor, product);
-            add_twice_product(self.side, &slope, vector, product);
+            add_twice_product(self.side, &linear_gradient, vector, product);
         })
     }
 }

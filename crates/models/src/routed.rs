@@ -2,11 +2,10 @@
 
 use std::sync::OnceLock;
 
-use flatrate_core::vector::dot;
 use flatrate_core::{Curvature, Mat, Objective};
-use flatrate_kernels::Polynomial;
+use flatrate_kernels::{Evaluation, Polynomial};
 
-use crate::row_loss::symmetric;
+use crate::dense::{products_of, symmetric};
 
 /// The most that a shortcut may differ from the real pass, relative to the gradient's terms.
 pub(crate) const TOLERANCE: f64 = 1e-9;
@@ -17,8 +16,13 @@ pub(crate) trait Shortcut: Send + Sync {
     /// The polynomial, unless it is plain beforehand that it cannot serve at `theta`.
     fn polynomial(&self, theta: &[f64]) -> Option<&Polynomial>;
 
-    /// Whether it is within [`TOLERANCE`] at `theta`, where its last term is `last`.
-    fn holds(&self, theta: &[f64], last: f64) -> bool;
+    /// Whether it is within [`TOLERANCE`] at `theta`, where its last term is `last_term`.
+    fn is_accurate(&self, theta: &[f64], last_term: f64) -> bool;
+
+    /// The value in `at`, if it may be used.
+    fn accept(&self, theta: &[f64], at: Evaluation) -> Option<f64> {
+        (at.value.is_finite() && self.is_accurate(theta, at.last_term)).then_some(at.value)
+    }
 }
 
 /// Like `OnceLock::get_or_init`, but holds no lock while it computes: a thread that waits inside
@@ -30,12 +34,10 @@ pub(crate) fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
     })
 }
 
-type Constant = Box<dyn Fn() -> f64 + Send + Sync>;
-
 pub(crate) struct Routed {
     rows: Box<dyn Objective>,
     shortcut: Option<Box<dyn Shortcut>>,
-    find_constant: Constant,
+    find_constant: Box<dyn Fn() -> f64 + Send + Sync>,
     constant: OnceLock<f64>,
 }
 
@@ -49,19 +51,15 @@ impl Routed {
         Self { rows, shortcut, find_constant: Box::new(constant), constant: OnceLock::new() }
     }
 
-    fn by_shortcut(
-        &self,
-        theta: &[f64],
-        gradient: Option<&mut [f64]>,
-    ) -> Option<(f64, &Polynomial)> {
+    /// The value, if the shortcut is accurate at `theta`.
+    fn by_shortcut(&self, theta: &[f64], gradient: Option<&mut [f64]>) -> Option<f64> {
         let shortcut = self.shortcut.as_ref()?;
-        let polynomial = shortcut.polynomial(theta)?;
-        let (value, last) = polynomial.evaluate(theta, gradient);
-        (value.is_finite() && shortcut.holds(theta, last)).then_some((value, polynomial))
+        shortcut.accept(theta, shortcut.polynomial(theta)?.evaluate(theta, gradient))
     }
 
     fn hessian_by_shortcut(&self, theta: &[f64]) -> Option<Mat<f64>> {
-        let (_, polynomial) = self.by_shortcut(theta, None)?;
+        self.by_shortcut(theta, None)?;
+        let polynomial = self.shortcut.as_ref()?.polynomial(theta)?;
         Some(symmetric(theta.len(), |entries| polynomial.hessian(theta, entries)))
     }
 }
@@ -72,21 +70,15 @@ impl Objective for Routed {
     }
 
     fn value_gradient(&self, theta: &[f64], gradient: &mut [f64]) -> f64 {
-        match self.by_shortcut(theta, Some(gradient)) {
-            Some((value, _)) => value,
-            None => self.rows.value_gradient(theta, gradient),
-        }
+        self.by_shortcut(theta, Some(gradient))
+            .unwrap_or_else(|| self.rows.value_gradient(theta, gradient))
     }
 
     fn curvature<'a>(&'a self, theta: &[f64]) -> Curvature<'a> {
-        let Some(hessian) = self.hessian_by_shortcut(theta) else {
-            return self.rows.curvature(theta);
-        };
-        Box::new(move |vector, product| {
-            for (j, entry) in product.iter_mut().enumerate() {
-                *entry = dot(hessian.col_as_slice(j), vector);
-            }
-        })
+        match self.hessian_by_shortcut(theta) {
+            Some(hessian) => products_of(hessian),
+            None => self.rows.curvature(theta),
+        }
     }
 
     fn constant(&self) -> f64 {
@@ -94,7 +86,7 @@ impl Objective for Routed {
     }
 
     fn value(&self, theta: &[f64]) -> f64 {
-        self.by_shortcut(theta, None).map_or_else(|| self.rows.value(theta), |(value, _)| value)
+        self.by_shortcut(theta, None).unwrap_or_else(|| self.rows.value(theta))
     }
 
     fn values(&self, points: &[f64], values: &mut [f64]) {
@@ -105,11 +97,9 @@ impl Objective for Routed {
         let quick = polynomial.map(|polynomial| polynomial.values(points)).unwrap_or_default();
         let (mut far_points, mut far_places) = (Vec::new(), Vec::new());
         for (index, (theta, place)) in points.chunks_exact(dim).zip(values).enumerate() {
-            match shortcut.polynomial(theta).map(|_| quick[index]) {
-                Some((value, last)) if value.is_finite() && shortcut.holds(theta, last) => {
-                    *place = value
-                }
-                _ => {
+            match shortcut.polynomial(theta).and_then(|_| shortcut.accept(theta, quick[index])) {
+                Some(value) => *place = value,
+                None => {
                     far_points.extend_from_slice(theta);
                     far_places.push(place);
                 }

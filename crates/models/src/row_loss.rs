@@ -5,6 +5,8 @@ use std::sync::Arc;
 use flatrate_core::{Curvature, Mat, Objective, Sample, Sampling, Seed};
 use flatrate_kernels::{BlockLink, Pass, Source};
 
+use crate::dense::symmetric;
+
 /// Rows that several objectives may read, and whether threads share each pass over them.
 #[derive(Clone)]
 pub struct Data {
@@ -75,11 +77,4 @@ impl<L: BlockLink + Send> Objective for RowLoss<L> {
     fn hessian(&self, theta: &[f64]) -> Mat<f64> {
         symmetric(theta.len(), |entries| self.data.pass().hessian(&self.link, theta, entries))
     }
-}
-
-/// The symmetric matrix whose entries `fill` writes.
-pub(crate) fn symmetric(dim: usize, fill: impl FnOnce(&mut [f64])) -> Mat<f64> {
-    let mut entries = vec![0.0; dim * dim];
-    fill(&mut entries);
-    Mat::from_fn(dim, dim, |i, j| entries[j * dim + i])
 }

@@ -17,8 +17,12 @@ impl Truth {
     /// The setting `dim`.
     pub const DIM: Setting = Setting::new("dim", Domain::Whole(1, 10_000), 4.0, "the dimension d");
     /// The setting `signal`.
-    pub const SIGNAL: Setting =
-        Setting::new("signal", Domain::AtLeast(0.0), 0.0, "‖θ*‖; each trial draws the direction");
+    pub const SIGNAL: Setting = Setting::new(
+        "signal",
+        Domain::AtLeast(0.0),
+        0.0,
+        "the length of the true θ*; its direction is random",
+    );
     /// The setting `truth`.
     pub const VECTOR: Setting =
         Setting::optional("truth", Domain::Vector, "θ* itself, in place of `signal`");
@@ -42,7 +46,7 @@ impl Truth {
     }
 
     /// How much a hidden sign inflates the error, where the signal is weaker than the noise.
-    pub(crate) fn overlap(&self, noise: f64) -> f64 {
+    pub(crate) fn sign_inflation(&self, noise: f64) -> f64 {
         if self.signal == 0.0 { 1.0 } else { (noise / self.signal).max(1.0) }
     }
 

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::Constants;
+use crate::exact::egd_ratio;
 
 impl Constants {
     /// The η that Theorem 1 admits with `beta`, for a constant C = `gap` ≥ Δ₀.
@@ -26,7 +27,7 @@ impl Constants {
 
     /// The η that Theorem 2 admits with `beta`, for a constant R = `start` ≥ r₀.
     pub fn sample_etas(&self, beta: f64, start: f64) -> Option<RangeInclusive<f64>> {
-        let least = 4.0 * (1.0 - beta.powf(self.alpha.recip())) / (self.mu * beta);
+        let least = 4.0 * (1.0 - egd_ratio(self.alpha, beta)) / (self.mu * beta);
         let (greatest, unit) = (self.greatest_gd_eta(1.0), start.powf(self.alpha));
         (least <= greatest).then_some(least / unit..=greatest / unit)
     }

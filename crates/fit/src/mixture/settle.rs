@@ -3,9 +3,9 @@
 //! Spare components lie in long, curved valleys. A Newton step within a trust region goes along
 //! the valley, and the EM step after it returns to the floor.
 
-use faer::Side;
-use flatrate_core::vector::{add_scaled, dot, norm};
-use flatrate_core::{Mat, Objective};
+use flatrate_core::Objective;
+use flatrate_core::quadratic::{Line, QuadraticModel};
+use flatrate_core::vector::{add_scaled, norm};
 use flatrate_models::{Components, MixtureLoss};
 
 use crate::search::descend;
@@ -13,7 +13,7 @@ use crate::search::descend;
 /// With more parameters a dense Hessian costs more than the steps that it saves.
 const LARGEST_DENSE: usize = 64;
 const MOST_TRIALS: usize = 200;
-/// The first and the largest radius of trust. Means have about unit size, and the rest are logarithms.
+/// The first and the largest trust radius. Means have about unit size, and the rest are logarithms.
 const RADII: [f64; 2] = [0.5, 2.0];
 
 /// Where a run ended.
@@ -24,7 +24,7 @@ pub(crate) struct Candidate {
     pub value: f64,
 }
 
-/// Descends until a step promises less than `tolerance`; with many parameters, only roughly.
+/// Descends until the predicted decrease is less than `tolerance`; with many parameters, only roughly.
 pub(super) fn settle(loss: &MixtureLoss, start: &Components, tolerance: f64) -> Candidate {
     let mut theta = loss.layout().pack(start);
     if theta.len() <= LARGEST_DENSE {
@@ -55,70 +55,46 @@ fn descend_roughly(loss: &MixtureLoss, theta: &mut Vec<f64>) {
 }
 
 fn follow_valley(loss: &MixtureLoss, theta: &mut Vec<f64>, tolerance: f64) {
-    let (mut radius, mut local) = (RADII[0], Local::at(loss, theta));
-    for _ in 0..MOST_TRIALS {
-        let Some(here) = &local else { return };
-        let (step, promised) = here.step(radius);
-        if promised.is_nan() || promised <= tolerance {
-            return;
-        }
-        let mut next = theta.clone();
-        add_scaled(&mut next, 1.0, &step);
-        loss.em_step(&mut next);
-        let delivered = (here.value - loss.value(&next)) / promised;
-        radius = match delivered {
-            _ if delivered > 0.6 => (1.7 * norm(&step)).clamp(radius, RADII[1]),
-            _ if delivered > 0.2 => radius,
-            _ => 0.4 * norm(&step),
-        };
-        if delivered > 0.0 {
-            *theta = next;
-            local = Local::at(loss, theta);
-        }
-    }
-}
-
-/// The loss to second order, along the Hessian's eigenvectors.
-struct Local {
-    value: f64,
-    axes: Mat<f64>,
-    /// The slope and the curvature along each; the lowest curvature first.
-    shape: Vec<(f64, f64)>,
-}
-
-impl Local {
-    fn at(loss: &MixtureLoss, theta: &[f64]) -> Option<Self> {
+    let expand = |theta: &[f64]| {
         let mut gradient = vec![0.0; theta.len()];
         let value = loss.value_gradient(theta, &mut gradient);
-        let hessian = Some(loss.hessian(theta)).filter(|hessian| hessian.is_all_finite())?;
-        let eigen = hessian.self_adjoint_eigen(Side::Lower).ok()?;
-        let axes = eigen.U().to_owned();
-        let along = |j| (dot(axes.col_as_slice(j), &gradient), eigen.S()[j]);
-        Some(Self { value, shape: (0..theta.len()).map(along).collect(), axes })
-    }
-
-    /// The best step of at most `radius`, and the gain that it promises.
-    fn step(&self, radius: f64) -> (Vec<f64>, f64) {
-        let convex = (-self.shape[0].1).max(0.0);
-        let damped = |damping: f64| -> Vec<f64> {
-            self.shape
-                .iter()
-                .map(|(slope, curvature)| -slope / (curvature + convex + damping))
-                .collect()
+        (value, QuadraticModel::new(&gradient, &loss.hessian(theta), <[f64]>::to_vec))
+    };
+    let (mut radius, (mut value, mut model)) = (RADII[0], expand(theta));
+    for _ in 0..MOST_TRIALS {
+        let Some(here) = &model else { return };
+        let length = trust_region_length(here, radius);
+        let predicted: f64 = here.axes.iter().map(|axis| axis.decrease(length(axis))).sum();
+        if predicted.is_nan() || predicted <= tolerance {
+            return;
+        }
+        let (step, mut next) = (here.step(length).direction, theta.clone());
+        add_scaled(&mut next, 1.0, &step);
+        loss.em_step(&mut next);
+        let ratio = (value - loss.value(&next)) / predicted;
+        radius = match ratio {
+            _ if ratio > 0.6 => (1.7 * norm(&step)).clamp(radius, RADII[1]),
+            _ if ratio > 0.2 => radius,
+            _ => 0.4 * norm(&step),
         };
-        let steepest = self.shape.iter().map(|(slope, _)| slope.abs()).sum::<f64>() / radius;
-        let (mut too_little, mut enough) = (1e-18, steepest.max(1e-18));
-        for _ in 0..14 {
-            let middle = (too_little * enough).sqrt();
-            *if norm(&damped(middle)) > radius { &mut too_little } else { &mut enough } = middle;
+        if ratio > 0.0 {
+            *theta = next;
+            (value, model) = expand(theta);
         }
-        let (mut step, mut promised) = (vec![0.0; self.shape.len()], 0.0);
-        for (j, (length, (slope, curvature))) in
-            damped(enough).into_iter().zip(&self.shape).enumerate()
-        {
-            add_scaled(&mut step, length, self.axes.col_as_slice(j));
-            promised -= length * (slope + 0.5 * curvature * length);
-        }
-        (step, promised)
     }
+}
+
+/// How far the best step within `radius` goes along an orthonormal axis: −slope/(curvature + λ),
+/// for the least λ that makes every divisor positive and the step short enough.
+fn trust_region_length(model: &QuadraticModel, radius: f64) -> impl Fn(&Line) -> f64 + use<> {
+    let shift = (-model.lowest().curvature).max(0.0);
+    let damped = |damping: f64| move |axis: &Line| -axis.slope / (axis.curvature + shift + damping);
+    let most = model.axes.iter().map(|axis| axis.slope.abs()).sum::<f64>() / radius;
+    let (mut too_little, mut enough) = (1e-18, most.max(1e-18));
+    for _ in 0..14 {
+        let middle = (too_little * enough).sqrt();
+        let lengths: Vec<f64> = model.axes.iter().map(damped(middle)).collect();
+        if norm(&lengths) > radius { too_little = middle } else { enough = middle }
+    }
+    damped(enough)
 }

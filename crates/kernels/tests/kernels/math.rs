@@ -54,7 +54,7 @@ impl Long {
 
 macro_rules! scalar {
     ($function:path) => {
-        |x: f64| dispatch!(simd => $function(splat(simd, x))[3])
+        |x: f64| dispatch!(simd => $function(Pack([splat(simd, x)])).0[0][3])
     };
 }
 

@@ -77,8 +77,8 @@ fn by_moments(pass: Pass, theta: &[f64]) -> Vec<f64> {
     let terms = [(1.0, POWERS[0]), (0.5, POWERS[1])];
     let polynomial = Polynomial::new(&Moments::gather(pass, &POWERS), &terms);
     let (mut gradient, mut hessian) = (vec![1.0; theta.len()], vec![1.0; theta.len().pow(2)]);
-    let (value, _) = polynomial.evaluate(theta, Some(&mut gradient));
-    assert_close(&[polynomial.values(&theta.repeat(11))[10].0], &[value]);
+    let value = polynomial.evaluate(theta, Some(&mut gradient)).value;
+    assert_close(&[polynomial.values(&theta.repeat(11))[10].value], &[value]);
     polynomial.hessian(theta, &mut hessian);
     [vec![1.0 + value], gradient, hessian].concat()
 }

@@ -1,5 +1,6 @@
 //! Exactly homogeneous losses.
 
+use flatrate_core::matrix::{multiply, times};
 use flatrate_core::vector::{add_scaled, dot, norm, scale};
 use flatrate_core::{Curvature, Mat, Objective};
 
@@ -55,12 +56,6 @@ impl QuadraticPower {
         let entry = |i: usize, j: usize| if i == j { eigenvalues[i] } else { 0.0 };
         Self { matrix: Mat::from_fn(eigenvalues.len(), eigenvalues.len(), entry), q }
     }
-
-    fn multiply(&self, vector: &[f64], image: &mut [f64]) {
-        for (i, entry) in image.iter_mut().enumerate() {
-            *entry = dot(self.matrix.col_as_slice(i), vector);
-        }
-    }
 }
 
 impl Objective for QuadraticPower {
@@ -69,7 +64,7 @@ impl Objective for QuadraticPower {
     }
 
     fn value_gradient(&self, theta: &[f64], gradient: &mut [f64]) -> f64 {
-        self.multiply(theta, gradient);
+        multiply(&self.matrix, theta, gradient);
         let form = dot(theta, gradient);
         let factor = form.powf(self.q / 2.0 - 1.0);
         scale(gradient, self.q * factor);
@@ -77,10 +72,9 @@ impl Objective for QuadraticPower {
     }
 
     fn curvature<'a>(&'a self, theta: &[f64]) -> Curvature<'a> {
-        let mut image = vec![0.0; theta.len()];
-        self.multiply(theta, &mut image);
+        let image = times(&self.matrix, theta);
         let length = dot(theta, &image).sqrt();
-        power_curvature(1.0, self.q, length, image, |vector, image| self.multiply(vector, image))
+        power_curvature(1.0, self.q, length, image, |v, image| multiply(&self.matrix, v, image))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The covariance of the features.
 
 use std::f64::consts::FRAC_1_SQRT_2;
+use std::ops::{Add, Mul, Sub};
 
 use flatrate_kernels::prelude::*;
 
@@ -12,7 +13,7 @@ use flatrate_kernels::prelude::*;
 pub(crate) struct Design {
     /// √D; empty for the identity.
     scales: Vec<f64>,
-    /// The planes that Q turns by 45°, in order.
+    /// The planes of the Givens rotations by 45° that make up Q, in order.
     planes: Vec<[usize; 2]>,
 }
 
@@ -33,11 +34,11 @@ impl Design {
     pub fn covariance_times(&self, vector: &[f64]) -> Vec<f64> {
         let mut image = vector.to_vec();
         for &[i, j] in self.planes.iter().rev() {
-            (image[j], image[i]) = turn(image[j], image[i]);
+            (image[j], image[i]) = rotate_45(image[j], image[i]);
         }
         image.iter_mut().zip(&self.scales).for_each(|(x, scale)| *x *= scale * scale);
         for &[i, j] in &self.planes {
-            (image[i], image[j]) = turn(image[i], image[j]);
+            (image[i], image[j]) = rotate_45(image[i], image[j]);
         }
         image
     }
@@ -50,7 +51,7 @@ impl Design {
                 strip.store(k, strip.load(simd, k) * scale);
             }
             for &[i, j] in &self.planes {
-                let (a, b) = turn(block[i].load(simd, k), block[j].load(simd, k));
+                let (a, b) = rotate_45(block[i].load(simd, k), block[j].load(simd, k));
                 block[i].store(k, a);
                 block[j].store(k, b);
             }
@@ -59,12 +60,9 @@ impl Design {
 }
 
 #[inline(always)]
-fn turn<T>(a: T, b: T) -> (T, T)
+fn rotate_45<T>(a: T, b: T) -> (T, T)
 where
-    T: Copy
-        + std::ops::Add<Output = T>
-        + std::ops::Sub<Output = T>
-        + std::ops::Mul<f64, Output = T>,
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>,
 {
     ((a - b) * FRAC_1_SQRT_2, (a + b) * FRAC_1_SQRT_2)
 }

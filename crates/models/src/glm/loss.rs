@@ -34,11 +34,11 @@ pub fn residual_loss(data: Data, power: usize) -> Box<dyn Objective> {
     by_rows(data, power, true)
 }
 
-fn by_rows(data: Data, power: usize, whole: bool) -> Box<dyn Objective> {
+fn by_rows(data: Data, power: usize, with_constant: bool) -> Box<dyn Objective> {
     assert!(power > 0 && data.source.shape().response, "the GLM needs p ≥ 1 and a response");
     match power {
-        2 => Box::new(RowLoss { data, link: Squares::<true> { power, whole } }),
-        _ => Box::new(RowLoss { data, link: Squares::<false> { power, whole } }),
+        2 => Box::new(RowLoss { data, link: SquaredError::<true> { power, with_constant } }),
+        _ => Box::new(RowLoss { data, link: SquaredError::<false> { power, with_constant } }),
     }
 }
 
@@ -54,12 +54,12 @@ pub(super) fn moments_pay(shape: Shape, power: usize) -> bool {
 }
 
 /// ½(y − zᵖ)², with or without ½y². The papers' p = 2 gets code of its own.
-struct Squares<const QUADRATIC: bool> {
+struct SquaredError<const QUADRATIC: bool> {
     power: usize,
-    whole: bool,
+    with_constant: bool,
 }
 
-impl<const QUADRATIC: bool> Squares<QUADRATIC> {
+impl<const QUADRATIC: bool> SquaredError<QUADRATIC> {
     #[inline(always)]
     fn power(&self) -> usize {
         if QUADRATIC { 2 } else { self.power }
@@ -75,13 +75,13 @@ pub(super) fn raise<S: Simd, const N: usize>(z: Pack<S, N>, power: usize) -> Pac
     product
 }
 
-impl<const QUADRATIC: bool> BlockLink for Squares<QUADRATIC> {
+impl<const QUADRATIC: bool> BlockLink for SquaredError<QUADRATIC> {
     const SHORT: bool = QUADRATIC;
 
     #[inline(always)]
     fn value<S: Simd, const N: usize>(&self, z: Pack<S, N>, y: Pack<S, N>) -> Pack<S, N> {
         let mean = raise(z, self.power());
-        if self.whole { (mean - y) * (mean - y) * 0.5 } else { mean.mul_sub(0.5, y) * mean }
+        if self.with_constant { (mean - y) * (mean - y) * 0.5 } else { mean.mul_sub(0.5, y) * mean }
     }
 
     #[inline(always)]
@@ -105,7 +105,7 @@ struct Expansion {
     polynomial: Polynomial,
     degree: i32,
     /// (mean xⱼ²ᵖ)^(1/2p) for each feature.
-    sizes: Vec<f64>,
+    norms: Vec<f64>,
 }
 
 impl Expansion {
@@ -115,9 +115,9 @@ impl Expansion {
         let means = moments.of_features(degree);
         let terms = [(-1.0, Power::TimesResponse(power)), (0.5, Power::Plain(degree))];
         means.iter().all(|mean| (1e-150..1e150).contains(mean)).then(|| {
-            let sizes = means.iter().map(|mean| mean.powf(1.0 / degree as f64)).collect();
+            let norms = means.iter().map(|mean| mean.powf(1.0 / degree as f64)).collect();
             let polynomial = Polynomial::new(moments, &terms);
-            Box::new(Self { polynomial, degree: degree as i32, sizes }) as _
+            Box::new(Self { polynomial, degree: degree as i32, norms }) as _
         })
     }
 }
@@ -127,9 +127,9 @@ impl Shortcut for Expansion {
         Some(&self.polynomial)
     }
 
-    /// By Minkowski's inequality the terms of mean z²ᵖ add up to at most (Σ |θⱼ|·sizeⱼ)²ᵖ.
-    fn holds(&self, theta: &[f64], last: f64) -> bool {
-        let reach: f64 = theta.iter().zip(&self.sizes).map(|(x, size)| x.abs() * size).sum();
-        reach.powi(self.degree) <= LARGEST_CANCELLATION * 2.0 * last + f64::MIN_POSITIVE
+    /// By Minkowski's inequality the terms of mean z²ᵖ add up to at most (Σ |θⱼ|·normⱼ)²ᵖ.
+    fn is_accurate(&self, theta: &[f64], last_term: f64) -> bool {
+        let bound: f64 = theta.iter().zip(&self.norms).map(|(x, norm)| x.abs() * norm).sum();
+        bound.powi(self.degree) <= LARGEST_CANCELLATION * 2.0 * last_term + f64::MIN_POSITIVE
     }
 }

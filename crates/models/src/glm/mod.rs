@@ -21,7 +21,7 @@ use crate::{Data, Truth, split_sample};
 /// The model's entry in a registry.
 pub const ENTRY: Entry<dyn Model> = Entry {
     name: "glm",
-    summary: "regression through a power: y = (xᵀθ*)^p + noise",
+    summary: "regression on normal features x: y = (xᵀθ*)^p + noise",
     settings: &[
         Setting::new("power", Domain::Whole(1, 64), 2.0, "the power p"),
         Truth::DIM,
@@ -92,7 +92,7 @@ impl Glm {
     fn respond<S: Simd>(&self, simd: S, truth: &[f64], strips: &mut [Strip]) {
         for block in strips.chunks_exact_mut(truth.len() + 1) {
             self.design.correlate(simd, block);
-            let mean = loss::raise(Pack(project(simd, block, truth)), self.power);
+            let mean = loss::raise(project(simd, block, truth), self.power);
             let y = &mut block[truth.len()];
             y.set(y.pack(simd).mul_add(self.noise, mean));
         }
@@ -104,7 +104,7 @@ impl Glm {
 
     /// Whether rounding ½y² could hide the gaps of about σ²/n by which iterates are compared.
     fn needs_residuals(&self, sampling: &Sampling) -> bool {
-        let square = odd_factorial(self.power) * self.truth.signal.powi(2 * self.power as i32);
+        let square = double_factorial(self.power) * self.truth.signal.powi(2 * self.power as i32);
         square * f64::EPSILON * sampling.rows() as f64 > 1e-3 * self.noise * self.noise
     }
 
@@ -168,7 +168,8 @@ impl Model for Glm {
             design: self.design.clone(),
             signal,
             partials: Box::new(move |a, c| expected_loss(power, a, b, c)),
-            constant: (self.noise_variance()? + odd_factorial(power) * b.powi(power as i32)) / 2.0,
+            constant: (self.noise_variance()? + double_factorial(power) * b.powi(power as i32))
+                / 2.0,
             em_step_size: None,
         }))
     }
@@ -195,7 +196,7 @@ impl Model for Glm {
 }
 
 /// (2k − 1)!!, the 2k-th moment of a standard normal.
-pub(crate) fn odd_factorial(k: usize) -> f64 {
+pub(crate) fn double_factorial(k: usize) -> f64 {
     (1..=k).map(|i| (2 * i - 1) as f64).product()
 }
 
@@ -215,7 +216,7 @@ fn expected_loss(power: usize, a: f64, b: f64, c: f64) -> Partials {
         sum.ac += a[1] * c[1];
         sum.cc += a[0] * c[2];
     };
-    add(odd_factorial(power) / 2.0, power, 0);
+    add(double_factorial(power) / 2.0, power, 0);
     // The pairings of the 2p factors in which j pairs lie within each of uᵖ and vᵖ.
     let mut pairings: f64 = (1..=power).map(|i| i as f64).product();
     for j in 0..=power / 2 {

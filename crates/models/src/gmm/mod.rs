@@ -14,7 +14,7 @@ use flatrate_kernels::prelude::*;
 use flatrate_kernels::{Shape, Stream, Variates};
 
 pub use loss::{loss, mean_ln_cosh};
-use series::Cut;
+use series::Cutoff;
 
 use crate::glm::Design;
 use crate::population::Population;
@@ -51,26 +51,22 @@ impl Gmm {
 /// `rows` rows of the mixture at ±`truth`, with σ = `noise`.
 pub fn stream(truth: &[f64], noise: f64, rows: usize, seed: Seed) -> Stream {
     let truth = truth.to_vec();
-    Stream::new(shape(rows, truth.len()), move |chunk, strips| {
+    Stream::new(Shape { rows, dim: truth.len(), response: false }, move |chunk, strips| {
         let mut variates = Variates::new(seed.index(chunk as u64).rng());
         variates.normal(strips);
         if noise != 1.0 || truth.iter().any(|&x| x != 0.0) {
-            let mut coins = vec![Strip::ZERO; strips.len() / truth.len()];
-            variates.uniform(&mut coins);
-            dispatch!(simd => shift(simd, strips, &coins, &truth, noise));
+            let mut uniforms = vec![Strip::ZERO; strips.len() / truth.len()];
+            variates.uniform(&mut uniforms);
+            dispatch!(simd => shift(simd, strips, &uniforms, &truth, noise));
         }
     })
 }
 
-fn shape(rows: usize, dim: usize) -> Shape {
-    Shape { rows, dim, response: false }
-}
-
 #[inline(always)]
-fn shift<S: Simd>(simd: S, strips: &mut [Strip], coins: &[Strip], truth: &[f64], noise: f64) {
-    for (block, coin) in strips.chunks_exact_mut(truth.len()).zip(coins) {
+fn shift<S: Simd>(simd: S, strips: &mut [Strip], uniforms: &[Strip], truth: &[f64], noise: f64) {
+    for (block, uniform) in strips.chunks_exact_mut(truth.len()).zip(uniforms) {
         for k in 0..VECTORS {
-            let sign = splat(simd, 1.0).copysign(coin.load(simd, k) - 0.5);
+            let sign = splat(simd, 1.0).copysign(uniform.load(simd, k) - 0.5);
             for (strip, &centre) in block.iter_mut().zip(truth) {
                 strip.store(k, strip.load(simd, k).mul_add(noise, sign * centre));
             }
@@ -88,13 +84,13 @@ impl Model for Gmm {
     }
 
     fn sample(&self, truth: &[f64], sampling: &Sampling) -> Sample {
-        // Validation scores the training iterates, so both need the same reach.
-        let cut = Cut::for_rows(sampling.training, truth.len()).filter(|cut| {
-            sampling.route == Route::Fastest && self.truth.signal <= cut.reach * self.noise
+        // Validation scores the training iterates, so both need the same series.
+        let cutoff = Cutoff::for_rows(sampling.training, truth.len()).filter(|cutoff| {
+            sampling.route == Route::Fastest && self.truth.signal <= cutoff.radius * self.noise
         });
         split_sample(sampling, |rows, seed| {
             let rows = stream(truth, self.noise, rows, seed).collect(sampling.parallel);
-            loss::with_cut(Data::new(rows, sampling.parallel), self.noise, cut)
+            loss::with_cutoff(Data::new(rows, sampling.parallel), self.noise, cutoff)
         })
     }
 
@@ -119,7 +115,7 @@ impl Model for Gmm {
     }
 
     fn error_unit(&self) -> f64 {
-        self.noise * self.truth.overlap(self.noise)
+        self.noise * self.truth.sign_inflation(self.noise)
     }
 
     fn separation(&self) -> Option<f64> {

@@ -13,7 +13,7 @@ use flatrate_core::vector::norm;
 use flatrate_kernels::{LANES, Moments, Polynomial, Power, monomial_count};
 
 use crate::Data;
-use crate::glm::odd_factorial;
+use crate::glm::double_factorial;
 use crate::routed::{Shortcut, TOLERANCE, cached};
 
 /// Beyond this degree the series reaches hardly any further on Gaussian rows.
@@ -33,27 +33,29 @@ pub(super) static TANH: LazyLock<Vec<f64>> = LazyLock::new(|| {
 
 /// Where to cut the series.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cut {
+pub(super) struct Cutoff {
     degree: usize,
     /// The ‖θ‖/σ up to which the bound should hold on rows that follow the model.
-    pub reach: f64,
+    pub radius: f64,
 }
 
-impl Cut {
-    /// The lowest degree that covers where EM lingers on `rows` rows, if it saves EM time.
+impl Cutoff {
+    /// The lowest degree that covers the distances at which EM is slow on `rows` rows, if it saves EM time.
     pub fn for_rows(rows: usize, dim: usize) -> Option<Self> {
         let (n, d) = (rows as f64, dim as f64);
         let largest_square = d + 2.0 * (d * n.ln()).sqrt() + 1.5 * n.ln();
-        let mut cuts = (4..=HIGHEST_DEGREE).step_by(2).map(|degree| {
-            let error = next_term(degree) * largest_square * odd_factorial(degree / 2);
-            Self { degree, reach: (TOLERANCE / error).powf(1.0 / degree as f64) }
+        let mut cutoffs = (4..=HIGHEST_DEGREE).step_by(2).map(|degree| {
+            let error = next_term(degree) * largest_square * double_factorial(degree / 2);
+            Self { degree, radius: (TOLERANCE / error).powf(1.0 / degree as f64) }
         });
-        let count = |cut: &Self| cut.powers().map(|p| monomial_count(dim, p.degree())).sum::<f64>();
+        let count =
+            |cutoff: &Self| cutoff.powers().map(|p| monomial_count(dim, p.degree())).sum::<f64>();
         let pass = 2.0 * d + 20.0;
-        let first = cuts.find(|cut| cut.reach >= 1.4 * (d / n).powf(0.25))?;
-        // EM takes about 1/(2·reach²) real passes to come within reach.
-        let cost = |cut: &Self| count(cut) / pass + 0.5 / (cut.reach * cut.reach);
-        let best = cuts.fold(first, |best, cut| if cost(&cut) < cost(&best) { cut } else { best });
+        let first = cutoffs.find(|cutoff| cutoff.radius >= 1.4 * (d / n).powf(0.25))?;
+        // EM takes about 1/(2·radius²) real passes to come within the radius.
+        let cost = |cutoff: &Self| count(cutoff) / pass + 0.5 / (cutoff.radius * cutoff.radius);
+        let best = cutoffs
+            .fold(first, |best, cutoff| if cost(&cutoff) < cost(&best) { cutoff } else { best });
         let pays = count(&best) / pass <= MOST_PASSES
             && cost(&best) <= 2.0 * (n / d).sqrt()
             && LANES as f64 * d * count(&best) <= n * pass / 2.0;
@@ -75,43 +77,48 @@ fn next_term(degree: usize) -> f64 {
     (degree + 1) as f64 * TANH[degree / 2].abs()
 }
 
-/// The moments are gathered when the first point within reach is met, if ever.
+/// The moments are gathered when the first point within the radius is met, if ever.
 pub(super) struct Series {
     data: Data,
-    cut: Cut,
+    cutoff: Cutoff,
     noise: f64,
-    /// The polynomial, and the most that its last term may be.
-    gathered: OnceLock<Option<(Polynomial, f64)>>,
+    gathered: OnceLock<Option<Gathered>>,
+}
+
+struct Gathered {
+    polynomial: Polynomial,
+    /// The most that its last term may be.
+    bound: f64,
 }
 
 impl Series {
-    pub fn new(data: Data, cut: Cut, noise: f64) -> Self {
-        Self { data, cut, noise, gathered: OnceLock::new() }
+    pub fn new(data: Data, cutoff: Cutoff, noise: f64) -> Self {
+        Self { data, cutoff, noise, gathered: OnceLock::new() }
     }
 
     /// None if the moments would overflow or underflow.
-    fn gather(&self) -> Option<(Polynomial, f64)> {
-        let (pass, degree) = (self.data.pass(), self.cut.degree);
+    fn gather(&self) -> Option<Gathered> {
+        let (pass, degree) = (self.data.pass(), self.cutoff.degree);
         let largest_square = pass.largest_square_norm();
         let in_range = |square: f64| (1e-150..1e150).contains(&square.powi(degree as i32 / 2));
         (in_range(largest_square) && in_range(self.noise * self.noise)).then(|| {
-            let powers: Vec<Power> = self.cut.powers().collect();
+            let powers: Vec<Power> = self.cutoff.powers().collect();
             let term = |(power, c): (&Power, &f64)| (c / power.degree() as f64, *power);
             let terms: Vec<_> = powers.iter().zip(&*TANH).map(term).collect();
             let most = TOLERANCE * self.noise * self.noise / (next_term(degree) * largest_square);
             let polynomial = Polynomial::new(&Moments::gather(pass, &powers), &terms);
-            (polynomial, most * terms[terms.len() - 1].0.abs())
+            Gathered { polynomial, bound: most * terms[terms.len() - 1].0.abs() }
         })
     }
 }
 
 impl Shortcut for Series {
     fn polynomial(&self, point: &[f64]) -> Option<&Polynomial> {
-        (norm(point) * self.noise <= self.cut.reach).then_some(())?;
-        cached(&self.gathered, || self.gather()).as_ref().map(|(polynomial, _)| polynomial)
+        (norm(point) * self.noise <= self.cutoff.radius).then_some(())?;
+        cached(&self.gathered, || self.gather()).as_ref().map(|gathered| &gathered.polynomial)
     }
 
-    fn holds(&self, _: &[f64], last: f64) -> bool {
-        matches!(self.gathered.get(), Some(Some((_, most))) if last.abs() <= *most)
+    fn is_accurate(&self, _: &[f64], last_term: f64) -> bool {
+        matches!(self.gathered.get(), Some(Some(gathered)) if last_term.abs() <= gathered.bound)
     }
 }

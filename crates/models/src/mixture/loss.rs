@@ -8,20 +8,22 @@ use flatrate_core::{Curvature, Mat, Objective, Route};
 use flatrate_kernels::{Chunk, Rows, Source, dispatch, sum_chunks};
 
 use super::layout::{Components, Layout};
-use super::posterior::{Atoms, add_overlaps, add_responses, add_statistics, overlap_count};
-use super::statistics::{Statistics, responses};
+use super::posterior::{
+    Atoms, add_moment_derivatives, add_pair_moments, add_statistics, pair_moment_count,
+};
+use super::statistics::{Statistics, moment_derivatives};
 use crate::Noise;
 use crate::condensed::Condensed;
 use crate::dense::matrix_of;
 
-/// Overlaps up to this many numbers give a dense Hessian in one pass; their sums take 8 MiB.
-const MOST_OVERLAPS: usize = 1 << 17;
+/// Up to this many pair moments give a dense Hessian in one pass; their sums take 8 MiB.
+const MOST_PAIR_MOMENTS: usize = 1 << 17;
 /// Up to this many for each parameter, they cost less than the few products that a method takes.
-const CHEAP_OVERLAPS: usize = 16;
+const CHEAP_PAIR_MOMENTS: usize = 16;
 /// At d = 1, enough for means 8σ apart on rows that span 10σ.
 const NODES: usize = 512;
-/// The nodes' weights have both signs, so a smaller share of the rows would lose its digits.
-const LEAST_SHARE_BY_NODES: f64 = 1e-6;
+/// The nodes' weights have both signs, so a smaller mean posterior would lose its digits.
+const LEAST_POSTERIOR_BY_NODES: f64 = 1e-6;
 
 /// The mean negative log-likelihood of Σ wₖ·N(μₖ, σ²I). [`Layout`] describes θ.
 ///
@@ -84,10 +86,10 @@ impl MixtureLoss {
 
     /// The nodes, if they are accurate at `theta`.
     fn nodes_at(&self, theta: &[f64]) -> Option<&Rows> {
-        let (Condensed { nodes, reach }, means) =
+        let (Condensed { nodes, largest_range }, means) =
             (self.condensed.as_ref()?, self.layout.means(theta));
         let low = means.iter().copied().fold(f64::INFINITY, f64::min);
-        let widest = reach * self.layout.noise.at(theta).powi(2);
+        let widest = largest_range * self.layout.noise.at(theta).powi(2);
         means.iter().all(|mean| mean - low <= widest).then_some(nodes)
     }
 
@@ -124,24 +126,24 @@ impl MixtureLoss {
     fn statistics(&self, theta: &[f64]) -> Statistics {
         self.nodes_at(theta)
             .map(|nodes| self.statistics_by(Some(nodes), theta, true))
-            .filter(|at| at.shares(1).all(|share| share >= LEAST_SHARE_BY_NODES))
+            .filter(|at| at.mean_posterior(1).all(|r| r >= LEAST_POSTERIOR_BY_NODES))
             .unwrap_or_else(|| self.statistics_by(None, theta, true))
     }
 
-    /// The Hessian's products. Those that rest on the overlaps read no rows.
-    fn products(&self, theta: &[f64], from_overlaps: bool) -> Curvature<'_> {
+    /// The Hessian's products. Those that rest on the pair moments read no rows.
+    fn products(&self, theta: &[f64], from_pairs: bool) -> Curvature<'_> {
         let Layout { components, dim, .. } = self.layout;
         let (at, nodes) = (self.statistics(theta), self.nodes_at(theta));
-        let overlaps = from_overlaps.then(|| {
-            self.means_of(nodes, overlap_count(components, dim), &|chunk, sums| {
-                dispatch!(simd => add_overlaps(simd, chunk, &at.atoms, sums));
+        let pairs = from_pairs.then(|| {
+            self.means_of(nodes, pair_moment_count(components, dim), &|chunk, sums| {
+                dispatch!(simd => add_pair_moments(simd, chunk, &at.atoms, sums));
             })
         });
         Box::new(move |vector, product| {
-            at.product(self.layout, vector, product, &|tilts| match &overlaps {
-                Some(overlaps) => responses(overlaps, tilts, dim),
-                None => self.means_of(nodes, tilts.len(), &|chunk, sums| {
-                    dispatch!(simd => add_responses(simd, chunk, &at.atoms, tilts, sums));
+            at.hessian_times(self.layout, vector, product, &|d_log_odds| match &pairs {
+                Some(pairs) => moment_derivatives(pairs, d_log_odds, dim),
+                None => self.means_of(nodes, d_log_odds.len(), &|chunk, sums| {
+                    dispatch!(simd => add_moment_derivatives(simd, chunk, &at.atoms, d_log_odds, sums));
                 }),
             });
         })
@@ -165,21 +167,21 @@ impl Objective for MixtureLoss {
     fn value_gradient(&self, theta: &[f64], gradient: &mut [f64]) -> f64 {
         let (at, dim) = (self.statistics(theta), self.layout.dim);
         let weights = at.atoms.log_weights.iter().map(|log| log.exp());
-        let by_logits: Vec<f64> = weights.zip(at.shares(dim)).map(|(w, share)| w - share).collect();
+        let by_logits: Vec<f64> = weights.zip(at.mean_posterior(dim)).map(|(w, r)| w - r).collect();
         let by_noise = dim as f64 - at.atoms.precision * at.scatter;
-        self.layout.pull_back(&at.pulls(&at.moments, dim), &by_logits, by_noise, gradient);
+        self.layout.pull_back(&at.by_means(&at.moments, dim), &by_logits, by_noise, gradient);
         at.value
     }
 
     fn curvature<'a>(&'a self, theta: &[f64]) -> Curvature<'a> {
-        let overlaps = overlap_count(self.layout.components, self.layout.dim);
-        let cheap = overlaps <= MOST_OVERLAPS.min(CHEAP_OVERLAPS * self.dim());
+        let pairs = pair_moment_count(self.layout.components, self.layout.dim);
+        let cheap = pairs <= MOST_PAIR_MOMENTS.min(CHEAP_PAIR_MOMENTS * self.dim());
         self.products(theta, cheap && self.route == Route::Fastest)
     }
 
     fn hessian(&self, theta: &[f64]) -> Mat<f64> {
-        let overlaps = overlap_count(self.layout.components, self.layout.dim);
-        matrix_of(self.dim(), self.products(theta, overlaps <= MOST_OVERLAPS))
+        let pairs = pair_moment_count(self.layout.components, self.layout.dim);
+        matrix_of(self.dim(), self.products(theta, pairs <= MOST_PAIR_MOMENTS))
     }
 
     fn em_step(&self, theta: &mut [f64]) -> bool {
@@ -199,7 +201,7 @@ impl Objective for MixtureLoss {
         }
         // From a very far start, the subtractions above leave only rounding.
         let noise = (scatter.max(f64::EPSILON * at.scatter) / dim as f64).sqrt();
-        let next = Components { means, weights: at.shares(dim).collect(), noise };
+        let next = Components { means, weights: at.mean_posterior(dim).collect(), noise };
         theta.copy_from_slice(&self.layout.pack(&next));
         Some(at.value)
     }

@@ -31,7 +31,7 @@ pub const ENTRY: Entry<dyn Model> = Entry {
             "true_components",
             Domain::Whole(1, 64),
             1.0,
-            "the number of true ones: equal weights, and means evenly spaced from θ* to −θ*",
+            "the true number; they have equal weights, and means evenly spaced from θ* to −θ*",
         ),
         Truth::DIM,
         Truth::SIGNAL,
@@ -93,22 +93,22 @@ pub fn stream(components: &Components, rows: usize, seed: Seed) -> Stream {
     Stream::new(Shape { rows, dim, response: false }, move |chunk, strips| {
         let mut variates = Variates::new(seed.index(chunk as u64).rng());
         variates.normal(strips);
-        let mut lots = vec![Strip::ZERO; strips.len() / dim];
-        variates.uniform(&mut lots);
-        dispatch!(simd => place(simd, strips, &lots, &components, dim));
+        let mut uniforms = vec![Strip::ZERO; strips.len() / dim];
+        variates.uniform(&mut uniforms);
+        dispatch!(simd => place(simd, strips, &uniforms, &components, dim));
     })
 }
 
-/// Moves each row of standard noise to the component that its lot falls on.
+/// Moves each row of standard noise to the component that its uniform variate selects.
 #[inline(always)]
-fn place<S: Simd>(simd: S, strips: &mut [Strip], lots: &[Strip], of: &Components, dim: usize) {
-    for (block, lot) in strips.chunks_exact_mut(dim).zip(lots) {
+fn place<S: Simd>(simd: S, strips: &mut [Strip], uniforms: &[Strip], of: &Components, dim: usize) {
+    for (block, uniform) in strips.chunks_exact_mut(dim).zip(uniforms) {
         for (j, strip) in block.iter_mut().enumerate() {
             for v in 0..VECTORS {
                 let (mut centre, mut below) = (splat(simd, 0.0), 0.0);
                 for (k, weight) in of.weights.iter().enumerate() {
                     let mean = splat(simd, of.means[k * dim + j]);
-                    centre = lot.load(simd, v).simd_gt(below).select(mean, centre);
+                    centre = uniform.load(simd, v).simd_gt(below).select(mean, centre);
                     below += weight;
                 }
                 strip.store(v, strip.load(simd, v).mul_add(of.noise, centre));

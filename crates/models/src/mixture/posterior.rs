@@ -25,9 +25,9 @@ struct Posterior<S: Simd> {
     odds: Vec<Pack<S>>,
     total: Pack<S>,
     /// The log of the factor taken out of the odds.
-    top: Pack<S>,
+    largest: Pack<S>,
     /// The row's weight; 0 for padding.
-    count: Pack<S>,
+    weight: Pack<S>,
 }
 
 impl<S: Simd> Posterior<S> {
@@ -35,27 +35,27 @@ impl<S: Simd> Posterior<S> {
     fn new(simd: S, atoms: &Atoms) -> Self {
         let zero = Pack::splat(simd, 0.0);
         let packs = vec![zero; atoms.log_weights.len()];
-        Self { squares: packs.clone(), odds: packs, total: zero, top: zero, count: zero }
+        Self { squares: packs.clone(), odds: packs, total: zero, largest: zero, weight: zero }
     }
 
     #[inline(always)]
     fn update(&mut self, simd: S, atoms: &Atoms, chunk: Chunk, index: usize, block: &[Strip]) {
         let zero = Pack::splat(simd, 0.0);
-        let mut top = Pack::splat(simd, f64::NEG_INFINITY);
+        let mut largest = Pack::splat(simd, f64::NEG_INFINITY);
         for (k, mean) in atoms.means.chunks_exact(chunk.dim).enumerate() {
             let mut square = zero;
             for (strip, &centre) in block.iter().zip(mean) {
-                let gap = strip.pack(simd) - centre;
-                square = gap.mul_add(gap, square);
+                let residual = strip.pack(simd) - centre;
+                square = residual.mul_add(residual, square);
             }
             let score = square.mul_add(-0.5 * atoms.precision, atoms.log_weights[k]);
             (self.squares[k], self.odds[k]) = (square, score);
             for v in 0..VECTORS {
-                top.0[v] = top.0[v].max(score.0[v]);
+                largest.0[v] = largest.0[v].max(score.0[v]);
             }
         }
         for odds in &mut self.odds {
-            *odds = *odds - top;
+            *odds = *odds - largest;
             for score in &mut odds.0 {
                 *score = score.simd_lt(LEAST_SCORE).select(splat(simd, LEAST_SCORE), *score);
             }
@@ -71,18 +71,18 @@ impl<S: Simd> Posterior<S> {
             }
             total = total + *odds;
         }
-        self.count = block.get(chunk.dim).unwrap_or(chunk.mask(index)).pack(simd);
-        (self.total, self.top) = (total, top);
+        self.weight = block.get(chunk.dim).unwrap_or(chunk.mask(index)).pack(simd);
+        (self.total, self.largest) = (total, largest);
     }
 
     /// The weighted sum of the log densities. Rows without weights share a logarithm.
     #[inline(always)]
     fn log_density(&self, weighted: bool) -> F64s<S> {
         if weighted {
-            return sum((self.top + math::ln(self.total)) * self.count);
+            return sum((self.largest + math::ln(self.total)) * self.weight);
         }
-        let Pack([a, b, c, d]) = (self.total - 1.0).mul_add(self.count, 1.0);
-        self.top.dot_add(self.count, math::ln((a * b) * (c * d)))
+        let Pack([a, b, c, d]) = (self.total - 1.0).mul_add(self.weight, 1.0);
+        self.largest.dot_add(self.weight, math::ln(Pack([(a * b) * (c * d)])).0[0])
     }
 }
 
@@ -96,23 +96,23 @@ pub(super) fn add_statistics<S: Simd>(simd: S, chunk: Chunk, atoms: &Atoms, sums
         posterior.update(simd, atoms, chunk, index, block);
         lanes[0] += posterior.log_density(chunk.width > chunk.dim);
         let [_, scatter, moments @ ..] = &mut lanes[..] else { continue };
-        let scale = posterior.count / posterior.total;
+        let scale = posterior.weight / posterior.total;
         for (k, moments) in moments.chunks_exact_mut(chunk.dim + 1).enumerate() {
-            let share = posterior.odds[k] * scale;
-            *scatter = share.dot_add(posterior.squares[k], *scatter);
-            add_moments(moments, block, share);
+            let factor = posterior.odds[k] * scale;
+            *scatter = factor.dot_add(posterior.squares[k], *scatter);
+            add_moments(moments, block, factor);
         }
     }
     add_lanes(sums, &lanes);
 }
 
-/// Adds the rate of change of Σ rₖx̃ for each k, when the log odds of k change by x̃ᵀ`tilts[k]`.
+/// Adds the derivative of Σ rₖx̃ for each k, when the log odds of k change by x̃ᵀ`tilts[k]`.
 #[inline(always)]
-pub(super) fn add_responses<S: Simd>(
+pub(super) fn add_moment_derivatives<S: Simd>(
     simd: S,
     chunk: Chunk,
     atoms: &Atoms,
-    tilts: &[f64],
+    d_log_odds: &[f64],
     sums: &mut [f64],
 ) {
     let mut posterior = Posterior::new(simd, atoms);
@@ -120,43 +120,44 @@ pub(super) fn add_responses<S: Simd>(
     let mut lanes = vec![splat(simd, 0.0); sums.len()];
     for (index, block) in chunk.blocks().enumerate() {
         posterior.update(simd, atoms, chunk, index, block);
-        let mut common = Pack::splat(simd, 0.0);
-        for (k, tilt) in tilts.chunks_exact(chunk.dim + 1).enumerate() {
-            changes[k] = Pack(project(simd, block, &tilt[..chunk.dim])) + tilt[chunk.dim];
-            common = changes[k].mul_add(posterior.odds[k], common);
+        let mut mean_change = Pack::splat(simd, 0.0);
+        for (k, d_log_odds) in d_log_odds.chunks_exact(chunk.dim + 1).enumerate() {
+            changes[k] = project(simd, block, &d_log_odds[..chunk.dim]) + d_log_odds[chunk.dim];
+            mean_change = changes[k].mul_add(posterior.odds[k], mean_change);
         }
-        let scale = posterior.count / (posterior.total * posterior.total);
+        let scale = posterior.weight / (posterior.total * posterior.total);
         for (k, moments) in lanes.chunks_exact_mut(chunk.dim + 1).enumerate() {
-            let share = posterior.odds[k] * scale * changes[k].mul_sub(posterior.total, common);
-            add_moments(moments, block, share);
+            let factor =
+                posterior.odds[k] * scale * changes[k].mul_sub(posterior.total, mean_change);
+            add_moments(moments, block, factor);
         }
     }
     add_lanes(sums, &lanes);
 }
 
-/// The numbers that [`add_overlaps`] sums.
-pub(super) fn overlap_count(components: usize, dim: usize) -> usize {
+/// The numbers that [`add_pair_moments`] sums.
+pub(super) fn pair_moment_count(components: usize, dim: usize) -> usize {
     components * (components - 1) / 2 * ((dim + 1) * (dim + 2) / 2)
 }
 
 /// Adds Σ rₖrₗ·x̃x̃ᵀ for each pair l < k. Row i of a triangle holds columns i to d.
 #[inline(always)]
-pub(super) fn add_overlaps<S: Simd>(simd: S, chunk: Chunk, atoms: &Atoms, sums: &mut [f64]) {
+pub(super) fn add_pair_moments<S: Simd>(simd: S, chunk: Chunk, atoms: &Atoms, sums: &mut [f64]) {
     let mut posterior = Posterior::new(simd, atoms);
     let mut lanes = vec![splat(simd, 0.0); sums.len()];
     for (index, block) in chunk.blocks().enumerate() {
         posterior.update(simd, atoms, chunk, index, block);
-        let scale = posterior.count / (posterior.total * posterior.total);
+        let scale = posterior.weight / (posterior.total * posterior.total);
         let mut rest = lanes.as_mut_slice();
         for (k, odds) in posterior.odds.iter().enumerate() {
             for other in &posterior.odds[..k] {
-                let share = *odds * scale * *other;
+                let factor = *odds * scale * *other;
                 for i in 0..chunk.dim {
                     let row;
                     (row, rest) = rest.split_at_mut(chunk.dim + 1 - i);
-                    add_moments(row, &block[i..], share * block[i].pack(simd));
+                    add_moments(row, &block[i..], factor * block[i].pack(simd));
                 }
-                rest[0] += sum(share);
+                rest[0] += sum(factor);
                 rest = &mut rest[1..];
             }
         }
@@ -164,24 +165,17 @@ pub(super) fn add_overlaps<S: Simd>(simd: S, chunk: Chunk, atoms: &Atoms, sums: 
     add_lanes(sums, &lanes);
 }
 
-/// Adds Σ `share`·x̃, where x has one column fewer than there are `lanes`.
+/// Adds Σ `factor`·x̃, where x has one column fewer than there are `lanes`.
 #[inline(always)]
-fn add_moments<S: Simd>(lanes: &mut [F64s<S>], columns: &[Strip], share: Pack<S>) {
+fn add_moments<S: Simd>(lanes: &mut [F64s<S>], columns: &[Strip], factor: Pack<S>) {
     let [features @ .., one] = lanes else { return };
     for (lane, strip) in features.iter_mut().zip(columns) {
-        *lane = strip.pack(share.simd()).dot_add(share, *lane);
+        *lane = strip.pack(factor.simd()).dot_add(factor, *lane);
     }
-    *one += sum(share);
+    *one += sum(factor);
 }
 
 #[inline(always)]
 fn sum<S: Simd>(Pack([a, b, c, d]): Pack<S>) -> F64s<S> {
     (a + b) + (c + d)
-}
-
-#[inline(always)]
-fn add_lanes<S: Simd>(sums: &mut [f64], lanes: &[F64s<S>]) {
-    for (sum, lane) in sums.iter_mut().zip(lanes) {
-        *sum += lane.reduce_sum();
-    }
 }

@@ -4,7 +4,7 @@ use flatrate_core::vector::distance;
 
 use super::layout::Components;
 
-/// Spare room at each sink, so that rounding never sends the last 10⁻¹⁶ of a weight far away.
+/// Spare capacity at each sink, so that rounding never sends the last 10⁻¹⁶ of a weight far away.
 const SLACK: f64 = 1e-14;
 
 impl Components {
@@ -12,20 +12,20 @@ impl Components {
     /// infinite if a mean or a weight is not finite.
     pub fn wasserstein(&self, other: &Self) -> f64 {
         let (sources, sinks) = (self.atoms(), other.atoms());
-        let squares = |mean| sinks.iter().map(|sink| distance(mean, sink.0).powi(2)).collect();
-        let costs: Vec<Vec<f64>> = sources.iter().map(|source| squares(source.0)).collect();
+        let squares = |mean| sinks.iter().map(|sink| distance(mean, sink.mean).powi(2)).collect();
+        let costs: Vec<Vec<f64>> = sources.iter().map(|source| squares(source.mean)).collect();
         let weights = self.weights.iter().chain(&other.weights);
         if !costs.iter().flatten().chain(weights).all(|number| number.is_finite()) {
             return f64::INFINITY;
         }
         let mut plan = Plan {
             flows: vec![vec![0.0; sinks.len()]; sources.len()],
-            room: sinks.iter().map(|sink| sink.1 * (1.0 + SLACK)).collect(),
-            prices: vec![0.0; sinks.len()],
+            capacity: sinks.iter().map(|sink| sink.weight * (1.0 + SLACK)).collect(),
+            potentials: vec![0.0; sinks.len()],
             costs,
         };
-        for (source, &(_, mut supply)) in sources.iter().enumerate() {
-            while supply > 0.0 && plan.room.iter().any(|&room| room > 0.0) {
+        for (source, &Atom { weight: mut supply, .. }) in sources.iter().enumerate() {
+            while supply > 0.0 && plan.capacity.iter().any(|&capacity| capacity > 0.0) {
                 supply -= plan.send(source, supply);
             }
         }
@@ -34,29 +34,34 @@ impl Components {
     }
 
     /// The distinct means with their weights. An over-fitted truth repeats its means.
-    fn atoms(&self) -> Vec<(&[f64], f64)> {
-        let mut atoms: Vec<(&[f64], f64)> = Vec::new();
+    fn atoms(&self) -> Vec<Atom<'_>> {
+        let mut atoms: Vec<Atom> = Vec::new();
         let means = self.means.chunks_exact(self.means.len() / self.weights.len());
         for (mean, &weight) in means.zip(&self.weights) {
-            match atoms.iter_mut().find(|atom| atom.0 == mean) {
-                Some(atom) => atom.1 += weight,
-                None => atoms.push((mean, weight)),
+            match atoms.iter_mut().find(|atom| atom.mean == mean) {
+                Some(atom) => atom.weight += weight,
+                None => atoms.push(Atom { mean, weight }),
             }
         }
         atoms
     }
 }
 
+struct Atom<'a> {
+    mean: &'a [f64],
+    weight: f64,
+}
+
 /// A partial transport plan, kept optimal by the method of successive shortest paths.
 struct Plan {
     costs: Vec<Vec<f64>>,
     flows: Vec<Vec<f64>>,
-    room: Vec<f64>,
+    capacity: Vec<f64>,
     /// Dual variables. With them no move has a negative cost, so Dijkstra's search applies.
-    prices: Vec<f64>,
+    potentials: Vec<f64>,
 }
 
-/// The last move on the cheapest known way to a sink.
+/// The last move on the cheapest known path to a sink.
 #[derive(Clone, Copy)]
 struct Move {
     cost: f64,
@@ -66,36 +71,36 @@ struct Move {
 }
 
 impl Plan {
-    /// Sends as much of `supply` as fits along the cheapest way to a sink with room.
+    /// Sends as much of `supply` as fits along the cheapest path to a sink with capacity.
     fn send(&mut self, source: usize, supply: f64) -> f64 {
         let (moves, end) = self.search(source);
-        let way = || std::iter::successors(Some(end), |&sink| moves[sink].from);
-        let withdrawals = way().filter_map(|s| Some(self.flows[moves[s].source][moves[s].from?]));
-        let amount = withdrawals.fold(supply.min(self.room[end]), f64::min);
-        for sink in way() {
+        let path = || std::iter::successors(Some(end), |&sink| moves[sink].from);
+        let withdrawals = path().filter_map(|s| Some(self.flows[moves[s].source][moves[s].from?]));
+        let amount = withdrawals.fold(supply.min(self.capacity[end]), f64::min);
+        for sink in path() {
             let Move { source, from, .. } = moves[sink];
             self.flows[source][sink] += amount;
             if let Some(from) = from {
                 self.flows[source][from] -= amount;
             }
         }
-        self.room[end] -= amount;
-        for (price, step) in self.prices.iter_mut().zip(&moves) {
-            *price += (step.cost - moves[end].cost).min(0.0);
+        self.capacity[end] -= amount;
+        for (potential, step) in self.potentials.iter_mut().zip(&moves) {
+            *potential += (step.cost - moves[end].cost).min(0.0);
         }
         amount
     }
 
     fn search(&self, source: usize) -> (Vec<Move>, usize) {
-        let net = |source: usize, sink: usize| self.costs[source][sink] - self.prices[sink];
-        let mut open: Vec<usize> = (0..self.room.len()).collect();
+        let net = |source: usize, sink: usize| self.costs[source][sink] - self.potentials[sink];
+        let mut open: Vec<usize> = (0..self.capacity.len()).collect();
         let mut moves: Vec<Move> =
             open.iter().map(|&sink| Move { cost: net(source, sink), source, from: None }).collect();
         let mut unmoved: Vec<usize> = (0..source).collect();
         loop {
             open.sort_by(|&a, &b| moves[b].cost.total_cmp(&moves[a].cost));
-            let full = open.pop().expect("some sink has room");
-            if self.room[full] > 0.0 {
+            let full = open.pop().expect("some sink has capacity");
+            if self.capacity[full] > 0.0 {
                 return (moves, full);
             }
             for source in unmoved.extract_if(.., |&mut source| self.flows[source][full] > 0.0) {

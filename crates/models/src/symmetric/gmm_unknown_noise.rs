@@ -22,7 +22,7 @@ const LEAST_START_VARIANCE: f64 = 0.25;
 /// The model's entry in a registry.
 pub const ENTRY: Entry<dyn Model> = Entry {
     name: "gmm-unknown-noise",
-    summary: "an even mixture of two Gaussians at ±θ*, with σ profiled out",
+    summary: "an even mixture of two Gaussians at ±θ*, with σ unknown and profiled out",
     settings: gmm::ENTRY.settings,
     construct: |settings| Ok(Box::new(GmmUnknownNoise::new(settings)?)),
 };
@@ -53,12 +53,12 @@ impl Model for GmmUnknownNoise {
 
     fn sample(&self, truth: &[f64], sampling: &Sampling) -> Sample {
         // The training rows come first, and fix the σ that the validation rows score.
-        let training_total = OnceCell::new();
+        let training_mean_square = OnceCell::new();
         split_sample(sampling, |rows, seed| {
             let rows = gmm::stream(truth, self.noise, rows, seed).collect(sampling.parallel);
             let statistics = Statistics::location(rows, sampling.route, sampling.parallel);
-            let total = *training_total.get_or_init(|| statistics.total);
-            Box::new(SymmetricLoss::profiled(statistics, total))
+            let mean_square = *training_mean_square.get_or_init(|| statistics.mean_square);
+            Box::new(SymmetricLoss::profiled(statistics, mean_square))
         })
     }
 
@@ -81,7 +81,7 @@ impl Model for GmmUnknownNoise {
     }
 
     fn error_unit(&self) -> f64 {
-        self.noise * self.truth.overlap(self.noise)
+        self.noise * self.truth.sign_inflation(self.noise)
     }
 
     fn separation(&self) -> Option<f64> {

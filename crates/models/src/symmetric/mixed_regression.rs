@@ -21,7 +21,12 @@ pub const ENTRY: Entry<dyn Model> = Entry {
         Truth::SIGNAL,
         Truth::VECTOR,
         Setting::new("noise", Domain::POSITIVE, 1.0, "the standard deviation σ of the noise"),
-        Setting::new("condition", Domain::AtLeast(1.0), 1.0, "κ of the features, as for `glm`"),
+        Setting::new(
+            "condition",
+            Domain::AtLeast(1.0),
+            1.0,
+            "the features' condition number κ, as for `glm`",
+        ),
     ],
     construct: |settings| Ok(Box::new(MixedRegression::new(settings)?)),
 };
@@ -78,7 +83,7 @@ impl Model for MixedRegression {
     }
 
     fn error_unit(&self) -> f64 {
-        self.unsigned.error_unit() * self.truth.overlap(self.noise)
+        self.unsigned.error_unit() * self.truth.sign_inflation(self.noise)
     }
 
     fn separation(&self) -> Option<f64> {

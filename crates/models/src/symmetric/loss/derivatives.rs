@@ -7,15 +7,15 @@ use super::{Point, Residuals, SymmetricLoss, Variance};
 
 impl SymmetricLoss {
     /// The derivatives by θ and by s.
-    pub(super) fn partials(&self, at: &Point, pull: &[f64]) -> (Vec<f64>, f64) {
-        let mut by_location = difference(&at.image, pull);
+    pub(super) fn partials(&self, at: &Point, grad_l: &[f64]) -> (Vec<f64>, f64) {
+        let mut by_location = difference(&at.q_theta, grad_l);
         scale(&mut by_location, at.precision);
         if let Some(Residuals { scatter, .. }) = at.residuals {
-            return (by_location, (self.statistics.residuals - at.precision * scatter) / 2.0);
+            return (by_location, (self.statistics.per_row - at.precision * scatter) / 2.0);
         }
-        let residual = self.statistics.total + dot(&at.location, &at.image);
-        let by_s = (self.statistics.residuals - at.precision * residual) / 2.0;
-        (by_location, by_s + dot(&at.natural, pull))
+        let residual = self.statistics.mean_square + dot(&at.location, &at.q_theta);
+        let by_s = (self.statistics.per_row - at.precision * residual) / 2.0;
+        (by_location, by_s + dot(&at.natural, grad_l))
     }
 
     /// Writes the derivative by the parameters, given those by θ and by s.
@@ -25,40 +25,37 @@ impl SymmetricLoss {
             Variance::Known => {}
             Variance::Free => out[by_location.len()] = 2.0 * by_s,
             Variance::Profiled(_) => {
-                add_scaled(out, -2.0 * by_s / self.statistics.residuals, &at.natural);
+                add_scaled(out, -2.0 * by_s / self.statistics.per_row, &at.natural);
             }
         }
     }
 
     /// The Hessian's products, given those of L's Hessian.
-    pub(super) fn products<'a>(
-        &'a self,
-        at: Point,
-        mut of_ln_cosh: Curvature<'a>,
-    ) -> Curvature<'a> {
-        let (dim, residuals) = (at.location.len(), self.statistics.residuals);
+    pub(super) fn products<'a>(&'a self, at: Point, mut l_hessian: Curvature<'a>) -> Curvature<'a> {
+        let (dim, per_row) = (at.location.len(), self.statistics.per_row);
         // ∇L enters only through a change in v.
-        let pull = if self.variance == Variance::Known { vec![0.0; dim] } else { self.pull(&at) };
-        let (by_location, by_s) = self.partials(&at, &pull);
+        let grad_l =
+            if self.variance == Variance::Known { vec![0.0; dim] } else { self.grad_l(&at) };
+        let (by_location, by_s) = self.partials(&at, &grad_l);
         Box::new(move |vector, product| {
-            let shift = &vector[..dim];
+            let d_theta = &vector[..dim];
             let ds = match self.variance {
                 Variance::Known => 0.0,
                 Variance::Free => 2.0 * vector[dim],
-                Variance::Profiled(_) => -2.0 * dot(&at.natural, shift) / residuals,
+                Variance::Profiled(_) => -2.0 * dot(&at.natural, d_theta) / per_row,
             };
-            let mut d_natural: Vec<f64> = shift.iter().map(|x| x * at.precision).collect();
+            let mut d_natural: Vec<f64> = d_theta.iter().map(|x| x * at.precision).collect();
             add_scaled(&mut d_natural, -ds, &at.natural);
-            let mut d_pull = vec![0.0; dim];
-            of_ln_cosh(&d_natural, &mut d_pull);
+            let mut d_grad_l = vec![0.0; dim];
+            l_hessian(&d_natural, &mut d_grad_l);
 
-            let mut d_location = difference(&self.statistics.gram_times(shift), &d_pull);
+            let mut d_location = difference(&self.statistics.gram_times(d_theta), &d_grad_l);
             scale(&mut d_location, at.precision);
             add_scaled(&mut d_location, -ds, &by_location);
-            let d_by_s = ds * (residuals / 2.0 - by_s) - dot(&by_location, shift)
-                + dot(&at.natural, &d_pull);
+            let d_by_s = ds * (per_row / 2.0 - by_s) - dot(&by_location, d_theta)
+                + dot(&at.natural, &d_grad_l);
             if let Variance::Profiled(_) = self.variance {
-                add_scaled(&mut d_location, -2.0 * by_s / residuals, &d_natural);
+                add_scaled(&mut d_location, -2.0 * by_s / per_row, &d_natural);
             }
             self.chain(&at, (d_location, d_by_s), product);
         })

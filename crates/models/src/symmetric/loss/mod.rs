@@ -40,7 +40,7 @@ pub struct SymmetricLoss {
     variance: Variance,
     /// v₀.
     reference: f64,
-    /// Whether the residuals take over where the terms cancel.
+    /// Whether to compute from the residuals where the expanded terms would cancel.
     keeps_digits: bool,
 }
 
@@ -58,14 +58,14 @@ struct Point {
     /// θ/v.
     natural: Vec<f64>,
     /// Qθ.
-    image: Vec<f64>,
+    q_theta: Vec<f64>,
     /// 1/v; not finite where a profiled v is not positive.
     precision: f64,
     /// s.
     log_variance: f64,
     /// The loss without −L.
-    penalty: f64,
-    /// The one exception: a pass over the residuals, where the other terms would cancel.
+    without_l: f64,
+    /// Present only where the terms above would cancel. Unlike them, it costs a pass.
     residuals: Option<Residuals>,
 }
 
@@ -83,15 +83,20 @@ impl SymmetricLoss {
     fn new(statistics: Statistics, noise: Noise) -> Self {
         let (variance, reference) = match noise {
             Noise::Known(sigma) => (Variance::Known, sigma * sigma),
-            Noise::Estimated => (Variance::Free, statistics.total / statistics.residuals),
+            Noise::Estimated => (Variance::Free, statistics.mean_square / statistics.per_row),
         };
         Self { statistics, variance, reference, keeps_digits: false }
     }
 
-    /// The location model in θ alone, with σ² set by `total`, the training rows' mean ‖x‖².
-    pub(super) fn profiled(statistics: Statistics, total: f64) -> Self {
-        let reference = total / statistics.residuals;
-        Self { statistics, variance: Variance::Profiled(total), reference, keeps_digits: false }
+    /// The location model in θ alone, with σ² set by `mean_square`, the training rows' mean ‖x‖².
+    pub(super) fn profiled(statistics: Statistics, mean_square: f64) -> Self {
+        let reference = mean_square / statistics.per_row;
+        Self {
+            statistics,
+            variance: Variance::Profiled(mean_square),
+            reference,
+            keeps_digits: false,
+        }
     }
 
     /// The same loss, with all its digits however small σ is beside the rows. Where σ is under
@@ -101,14 +106,14 @@ impl SymmetricLoss {
     }
 
     fn needs_residuals(&self, precision: f64) -> bool {
-        let Statistics { total, residuals, .. } = self.statistics;
-        self.keeps_digits && total * precision > MOST_CANCELLATION * residuals
+        let Statistics { mean_square, per_row, .. } = self.statistics;
+        self.keeps_digits && mean_square * precision > MOST_CANCELLATION * per_row
     }
 
-    /// The c/2v₀ that values leave out, unless it would drown them.
+    /// The c/2v₀ that values leave out, unless they would be lost in its rounding.
     fn baseline(&self) -> f64 {
-        let drowns = self.needs_residuals(self.reference.recip());
-        if drowns { 0.0 } else { self.statistics.total / self.reference / 2.0 }
+        let too_large = self.needs_residuals(self.reference.recip());
+        if too_large { 0.0 } else { self.statistics.mean_square / self.reference / 2.0 }
     }
 
     /// The parameters for this θ and σ. A known σ is left out.
@@ -132,63 +137,63 @@ impl SymmetricLoss {
 
     /// The point, without its residuals.
     fn terms(&self, theta: &[f64]) -> Point {
-        let Statistics { total, residuals, .. } = self.statistics;
+        let Statistics { mean_square, per_row, .. } = self.statistics;
         let location = theta[..self.statistics.dim()].to_vec();
-        let image = self.statistics.gram_times(&location);
-        let square = dot(&location, &image);
+        let q_theta = self.statistics.gram_times(&location);
+        let square = dot(&location, &q_theta);
         let s = match self.variance {
             Variance::Known => 0.0,
             Variance::Free => 2.0 * theta[location.len()] - self.reference.ln(),
-            Variance::Profiled(total) => (-square / total).ln_1p(),
+            Variance::Profiled(mean_square) => (-square / mean_square).ln_1p(),
         };
         let precision = (-s).exp() / self.reference;
-        let twice = total / self.reference * (-s).exp_m1() + precision * square + residuals * s;
+        let twice = mean_square / self.reference * (-s).exp_m1() + precision * square + per_row * s;
         let natural = location.iter().map(|x| x * precision).collect();
-        let penalty = twice / 2.0;
-        Point { location, natural, image, precision, log_variance: s, penalty, residuals: None }
+        let without_l = twice / 2.0;
+        Point { location, natural, q_theta, precision, log_variance: s, without_l, residuals: None }
     }
 
     /// The loss. `ln_cosh` gives L.
     fn value_at(&self, at: &Point, ln_cosh: impl FnOnce() -> f64) -> f64 {
-        let widening = self.statistics.residuals * at.log_variance / 2.0;
+        let log_normaliser = self.statistics.per_row * at.log_variance / 2.0;
         match at.residuals {
             _ if !at.precision.is_finite() => f64::INFINITY,
-            Some(residuals) => residuals.misfit + widening - self.baseline(),
-            None => at.penalty - ln_cosh(),
+            Some(residuals) => residuals.loss + log_normaliser - self.baseline(),
+            None => at.without_l - ln_cosh(),
         }
     }
 
     /// The loss, and ∇L.
     fn pass(&self, at: &Point) -> (f64, Vec<f64>) {
-        let mut pull = vec![0.0; at.natural.len()];
-        let fit = self.statistics.ln_cosh(&at.natural).value_gradient(&at.natural, &mut pull);
-        (self.value_at(at, || fit), pull)
+        let mut grad_l = vec![0.0; at.natural.len()];
+        let l = self.statistics.ln_cosh(&at.natural).value_gradient(&at.natural, &mut grad_l);
+        (self.value_at(at, || l), grad_l)
     }
 
     /// ∇L, for which the pass is shorter.
-    fn pull(&self, at: &Point) -> Vec<f64> {
-        let mut pull = vec![0.0; at.natural.len()];
-        self.statistics.ln_cosh(&at.natural).gradient(&at.natural, &mut pull);
-        pull
+    fn grad_l(&self, at: &Point) -> Vec<f64> {
+        let mut grad_l = vec![0.0; at.natural.len()];
+        self.statistics.ln_cosh(&at.natural).gradient(&at.natural, &mut grad_l);
+        grad_l
     }
 
     /// The M step, from ∇L.
-    fn maximise(&self, at: &Point, pull: &[f64], theta: &mut [f64]) -> Option<()> {
-        let Statistics { total, residuals, .. } = self.statistics;
-        if matches!(self.variance, Variance::Profiled(other) if other != total) {
+    fn maximise(&self, at: &Point, grad_l: &[f64], theta: &mut [f64]) -> Option<()> {
+        let Statistics { mean_square, per_row, .. } = self.statistics;
+        if matches!(self.variance, Variance::Profiled(other) if other != mean_square) {
             return None;
         }
-        let location = self.statistics.gram_solve(pull)?;
-        let (whole, explained) = match at.residuals {
+        let location = self.statistics.gram_solve(grad_l)?;
+        let (scatter, explained) = match at.residuals {
             Some(Residuals { scatter, .. }) => {
                 let step = difference(&location, &at.location);
                 (scatter, dot(&step, &self.statistics.gram_times(&step)))
             }
-            None => (total, dot(&location, pull)),
+            None => (mean_square, dot(&location, grad_l)),
         };
         // On rows without noise, the subtraction leaves only rounding.
-        let least = f64::EPSILON * whole.max(f64::EPSILON * total);
-        let variance = (whole - explained).max(least) / residuals;
+        let least = f64::EPSILON * scatter.max(f64::EPSILON * mean_square);
+        let variance = (scatter - explained).max(least) / per_row;
         theta.copy_from_slice(&self.pack(&location, variance.sqrt()));
         Some(())
     }
@@ -200,7 +205,7 @@ impl Objective for SymmetricLoss {
     }
 
     fn constant(&self) -> f64 {
-        self.baseline() + self.statistics.residuals * (TAU * self.reference).ln() / 2.0
+        self.baseline() + self.statistics.per_row * (TAU * self.reference).ln() / 2.0
     }
 
     fn value(&self, theta: &[f64]) -> f64 {
@@ -210,20 +215,20 @@ impl Objective for SymmetricLoss {
 
     fn value_gradient(&self, theta: &[f64], gradient: &mut [f64]) -> f64 {
         let at = self.point(theta);
-        let (value, pull) = self.pass(&at);
-        self.chain(&at, self.partials(&at, &pull), gradient);
+        let (value, grad_l) = self.pass(&at);
+        self.chain(&at, self.partials(&at, &grad_l), gradient);
         value
     }
 
     fn gradient(&self, theta: &[f64], gradient: &mut [f64]) {
         let at = self.point(theta);
-        self.chain(&at, self.partials(&at, &self.pull(&at)), gradient);
+        self.chain(&at, self.partials(&at, &self.grad_l(&at)), gradient);
     }
 
     fn curvature<'a>(&'a self, theta: &[f64]) -> Curvature<'a> {
         let at = self.point(theta);
-        let of_ln_cosh = self.statistics.ln_cosh(&at.natural).curvature(&at.natural);
-        self.products(at, of_ln_cosh)
+        let l_hessian = self.statistics.ln_cosh(&at.natural).curvature(&at.natural);
+        self.products(at, l_hessian)
     }
 
     fn hessian(&self, theta: &[f64]) -> Mat<f64> {
@@ -234,12 +239,12 @@ impl Objective for SymmetricLoss {
 
     fn em_step(&self, theta: &mut [f64]) -> bool {
         let at = self.point(theta);
-        self.maximise(&at, &self.pull(&at), theta).is_some()
+        self.maximise(&at, &self.grad_l(&at), theta).is_some()
     }
 
     fn value_em_step(&self, theta: &mut [f64]) -> Option<f64> {
         let at = self.point(theta);
-        let (value, pull) = self.pass(&at);
-        self.maximise(&at, &pull, theta).map(|()| value)
+        let (value, grad_l) = self.pass(&at);
+        self.maximise(&at, &grad_l, theta).map(|()| value)
     }
 }
