@@ -1,18 +1,13 @@
-use flatrate_core::{Domain, Entry, Optimizer, Oracle, Setting, Status, Stepper};
+use flatrate_core::{Domain, Entry, Optimizer, Oracle, RunContext, Setting, Status, Stepper};
 
 pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     name: "adam",
-    summary: "Adam, on the full gradient",
+    summary: "Adam on the full gradient: its running mean over its running root mean square",
     settings: &[
         Setting::new("eta", Domain::POSITIVE, 0.1, "the step size η"),
-        Setting::new("beta1", Domain::RightOpen(0.0, 1.0), 0.9, "the decay of the gradient's running mean"),
-        Setting::new("beta2", Domain::RightOpen(0.0, 1.0), 0.999, "the decay of its running mean square"),
-        Setting::new(
-            "epsilon",
-            Domain::POSITIVE,
-            1e-8,
-            "added to the divisor, the root mean square",
-        ),
+        Setting::new("beta1", Domain::RightOpen(0.0, 1.0), 0.9, "the decay of the mean gradient"),
+        Setting::new("beta2", Domain::RightOpen(0.0, 1.0), 0.999, "the decay of its mean square"),
+        Setting::new("epsilon", Domain::POSITIVE, 1e-8, "added to the root mean square"),
     ],
     construct: |settings| {
         Ok(Box::new(Adam {
@@ -40,27 +35,29 @@ pub struct Adam {
 
 impl Optimizer for Adam {
     fn start(&self) -> Box<dyn Stepper + '_> {
-        Box::new(State { settings: *self, means: Vec::new() })
+        Box::new(State { settings: *self, m: Vec::new(), v: Vec::new() })
     }
 }
 
 struct State {
     settings: Adam,
-    /// m and v of each coordinate.
-    means: Vec<(f64, f64)>,
+    m: Vec<f64>,
+    v: Vec<f64>,
 }
 
 impl Stepper for State {
+    fn init(&mut self, _: &[f64], context: &RunContext) {
+        (self.m, self.v) = (vec![0.0; context.dim], vec![0.0; context.dim]);
+    }
+
     fn step(&mut self, t: usize, theta: &mut [f64], oracle: &mut Oracle) -> Result<(), Status> {
         let Adam { eta, beta1, beta2, epsilon } = self.settings;
-        let [weight1, weight2] = [beta1, beta2].map(|beta| 1.0 - beta.powf((t + 1) as f64));
-        self.means.resize(theta.len(), (0.0, 0.0));
-        let gradient = oracle.gradient(theta);
-        for ((entry, slope), (mean, square)) in theta.iter_mut().zip(gradient).zip(&mut self.means)
-        {
-            *mean = beta1 * *mean + (1.0 - beta1) * slope;
-            *square = beta2 * *square + (1.0 - beta2) * slope * slope;
-            *entry -= eta * (*mean / weight1) / ((*square / weight2).sqrt() + epsilon);
+        let [bias1, bias2] = [beta1, beta2].map(|beta| 1.0 - beta.powf((t + 1) as f64));
+        let (m, v) = (&mut self.m, &mut self.v);
+        for (i, g) in oracle.gradient(theta).iter().enumerate() {
+            m[i] = beta1 * m[i] + (1.0 - beta1) * g;
+            v[i] = beta2 * v[i] + (1.0 - beta2) * g * g;
+            theta[i] -= eta * (m[i] / bias1) / ((v[i] / bias2).sqrt() + epsilon);
         }
         Ok(())
     }

@@ -9,7 +9,12 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     summary: "gradient descent with the long or the short Barzilai-Borwein step size",
     settings: &[
         crate::FIRST,
-        Setting::new("switch", Domain::RightOpen(0.0, 1.0), 0.5, "take the short step if short/long < switch"),
+        Setting::new(
+            "switch",
+            Domain::RightOpen(0.0, 1.0),
+            0.5,
+            "take the short step if short/long < switch",
+        ),
     ],
     construct: |settings| {
         let (first, switch) = (settings.number("first")?, settings.number("switch")?);

@@ -6,7 +6,12 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     summary: "gradient descent with an exponentially growing step: θ − (η/βᵗ)∇f",
     settings: &[
         Setting::new("eta", Domain::POSITIVE, 0.001, "the first step size η"),
-        Setting::new("beta", Domain::LeftOpen(0.0, 1.0), 0.9, "β: each step size is 1/β times the last"),
+        Setting::new(
+            "beta",
+            Domain::LeftOpen(0.0, 1.0),
+            0.9,
+            "β: each step size is 1/β times the last",
+        ),
     ],
     construct: |settings| {
         Ok(Box::new(Egd { eta: settings.number("eta")?, beta: settings.number("beta")? }))

@@ -1,17 +1,12 @@
 use flatrate_core::vector::{add_scaled, difference, distance, dot};
-use flatrate_core::{Domain, Entry, Optimizer, Oracle, Setting, Status, Stepper};
+use flatrate_core::{Domain, Entry, Optimizer, Oracle, RunContext, Setting, Status, Stepper};
 
 pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     name: "nesterov",
     summary: "Nesterov's accelerated gradient, with restart and an adaptive step size",
     settings: &[
         Setting::new("eta", Domain::POSITIVE, 0.01, "the first step size η"),
-        Setting::new(
-            "growth",
-            Domain::AtLeast(1.0),
-            2.0,
-            "the largest factor by which η grows in a step",
-        ),
+        Setting::new("growth", Domain::AtLeast(1.0), 2.0, "η grows by at most this factor"),
     ],
     construct: |settings| {
         Ok(Box::new(Nesterov { eta: settings.number("eta")?, growth: settings.number("growth")? }))
@@ -41,7 +36,9 @@ impl Optimizer for Nesterov {
 struct State {
     eta: f64,
     growth: f64,
+    /// k.
     count: f64,
+    /// θₜ − θₜ₋₁.
     velocity: Vec<f64>,
     last: Option<LookAhead>,
 }
@@ -53,6 +50,10 @@ struct LookAhead {
 }
 
 impl Stepper for State {
+    fn init(&mut self, _: &[f64], context: &RunContext) {
+        self.velocity = vec![0.0; context.dim];
+    }
+
     fn step(&mut self, _: usize, theta: &mut [f64], oracle: &mut Oracle) -> Result<(), Status> {
         let mut ahead = theta.to_vec();
         add_scaled(&mut ahead, self.count / (self.count + 3.0), &self.velocity);
