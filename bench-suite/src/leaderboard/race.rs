@@ -59,6 +59,10 @@ struct Runner<'a> {
 }
 
 impl Stepper for Runner<'_> {
+    fn init(&mut self, start: &[f64], context: &flatrate_core::RunContext) {
+        self.stepper.init(start, context);
+    }
+
     fn step(&mut self, t: usize, theta: &mut [f64], oracle: &mut Oracle) -> Result<(), Status> {
         if self.race.has_arrived(theta) {
             return Err(Status::Converged);

@@ -35,8 +35,8 @@ impl Lanczos {
     /// The residual to reach, relative to the operator's size. The eigenvalue's error is about
     /// its square over the relative gap to the next one.
     pub const TOLERANCE: f64 = 1e-6;
-    /// The size of a fixed vector that is added to each start. It is far above the tolerance, so that
-    /// a start which is still an eigenvector, but no longer the top one, cannot pass for converged.
+    /// The size of a fixed vector that is added to each start. It is far above the tolerance, so
+    /// that a start that is an eigenvector, but no longer the top one, cannot pass for converged.
     const PERTURBATION: f64 = 1e-2;
     const LARGEST_BASIS: usize = 64;
     const MOST_RESTARTS: usize = 50;

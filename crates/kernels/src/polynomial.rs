@@ -34,7 +34,7 @@ struct Form {
     /// The places of the monomials one degree down.
     below: Range<usize>,
     /// Their coefficients in the gradient: for each [`LANES`] coordinates, an entry per monomial.
-    coefficients: Vec<[f64; LANES]>,
+    slopes: Vec<[f64; LANES]>,
 }
 
 impl Polynomial {
@@ -45,15 +45,15 @@ impl Polynomial {
             let degree = power.degree();
             let (means, first) = (moments.of(power), monomials.of_degree(degree).start);
             let below = monomials.of_degree(degree - 1);
-            let mut coefficients = vec![[0.0; LANES]; monomials.dim.div_ceil(LANES) * below.len()];
+            let mut slopes = vec![[0.0; LANES]; monomials.dim.div_ceil(LANES) * below.len()];
             for (place, monomial) in below.clone().enumerate() {
                 let weight = coefficient * degree as f64 * monomials.multinomial[monomial];
                 for j in 0..monomials.dim {
                     let mean = means[monomials.product(monomial, j) - first];
-                    coefficients[j / LANES * below.len() + place][j % LANES] = weight * mean;
+                    slopes[j / LANES * below.len() + place][j % LANES] = weight * mean;
                 }
             }
-            Form { degree, below, coefficients }
+            Form { degree, below, slopes }
         };
         let forms: Vec<Form> = terms.iter().map(form).collect();
         let gradient_monomials = forms.iter().map(|form| form.below.end).max().unwrap_or(1);
@@ -77,25 +77,24 @@ impl Polynomial {
         values: &[f64],
         gradient: &mut [f64],
     ) -> Evaluation {
-        let (mut total, mut last_term, mut outputs) = (0.0, 0.0, gradient.chunks_mut(LANES));
+        let (mut total, mut last, mut outputs) = (0.0, 0.0, gradient.chunks_mut(LANES));
         for (group, theta) in theta.chunks(LANES).enumerate() {
             let [mut slope, mut value, mut term] = [splat(simd, 0.0); 3];
             for form in &self.forms {
-                let coefficients = &form.coefficients[group * form.below.len()..];
-                let part = weighted_sum(simd, coefficients, &values[form.below.clone()]);
+                let slopes = &form.slopes[group * form.below.len()..];
+                let part = weighted_sum(simd, slopes, &values[form.below.clone()]);
                 // By Euler's identity a form is θ·∇/degree.
                 term = part * (1.0 / form.degree as f64);
                 (slope, value) = (slope + part, value + term);
             }
             for (j, coordinate) in theta.iter().enumerate() {
-                (total, last_term) =
-                    (total + value[j] * coordinate, last_term + term[j] * coordinate);
+                (total, last) = (total + value[j] * coordinate, last + term[j] * coordinate);
             }
             if let Some(output) = outputs.next() {
                 output.copy_from_slice(&slope.as_slice()[..output.len()]);
             }
         }
-        Evaluation { value: total, last_term }
+        Evaluation { value: total, last_term: last }
     }
 
     /// The polynomial at each of `points`, which lie end to end.
@@ -111,8 +110,8 @@ impl Polynomial {
                     let entry = |lane: usize| group.get(lane * dim + j).copied().unwrap_or(0.0);
                     *coordinate = F64s::from_fn(simd, entry);
                 }
-                let (total, last_term) = self.sum_lanes(simd, &theta, &mut monomials);
-                let at = |lane: usize| Evaluation { value: total[lane], last_term: last_term[lane] };
+                let (total, last) = self.sum_lanes(simd, &theta, &mut monomials);
+                let at = |lane: usize| Evaluation { value: total[lane], last_term: last[lane] };
                 results.extend((0..group.len() / dim).map(at));
             }
         });
@@ -132,15 +131,11 @@ impl Polynomial {
         let [mut total, mut last_term] = [splat(simd, 0.0); 2];
         for form in &self.forms {
             last_term = splat(simd, 0.0);
-            for (coefficients, theta) in
-                form.coefficients.chunks(form.below.len()).zip(theta.chunks(LANES))
-            {
+            for (slopes, theta) in form.slopes.chunks(form.below.len()).zip(theta.chunks(LANES)) {
                 let mut gradient = [splat(simd, 0.0); LANES];
-                for (coefficients, monomial) in
-                    coefficients.iter().zip(&monomials[form.below.clone()])
-                {
+                for (slopes, monomial) in slopes.iter().zip(&monomials[form.below.clone()]) {
                     for j in 0..LANES {
-                        gradient[j] = monomial.mul_add(coefficients[j], gradient[j]);
+                        gradient[j] = monomial.mul_add(slopes[j], gradient[j]);
                     }
                 }
                 for (slope, &coordinate) in gradient.iter().zip(theta) {
@@ -169,10 +164,9 @@ impl Polynomial {
                         let derivative = weight / monomials.multinomial[product];
                         let row = entries[i * dim..=i * dim + i].chunks_mut(LANES);
                         for (group, row) in row.enumerate() {
-                            let coefficients =
-                                &form.coefficients[group * below.len() + product - below.start];
+                            let slopes = &form.slopes[group * below.len() + product - below.start];
                             row.iter_mut()
-                                .zip(coefficients)
+                                .zip(slopes)
                                 .for_each(|(sum, slope)| *sum += derivative * slope);
                         }
                     }

@@ -17,12 +17,8 @@ impl Truth {
     /// The setting `dim`.
     pub const DIM: Setting = Setting::new("dim", Domain::Whole(1, 10_000), 4.0, "the dimension d");
     /// The setting `signal`.
-    pub const SIGNAL: Setting = Setting::new(
-        "signal",
-        Domain::AtLeast(0.0),
-        0.0,
-        "the length of the true θ*; its direction is random",
-    );
+    pub const SIGNAL: Setting =
+        Setting::new("signal", Domain::AtLeast(0.0), 0.0, "the length of the true parameter θ*");
     /// The setting `truth`.
     pub const VECTOR: Setting =
         Setting::optional("truth", Domain::Vector, "θ* itself, in place of `signal`");

@@ -34,7 +34,7 @@ const WINDOW: usize = 10;
 pub struct BarzilaiBorwein {
     /// The length of the first trial step.
     pub first: f64,
-    /// The short step is taken when it is less than this fraction of the long one; 0 never takes it.
+    /// The short step is taken when it is below this fraction of the long one; 0 never takes it.
     pub switch: f64,
 }
 

@@ -13,8 +13,8 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
 
 /// BFGS with a unit step: θ ← θ − H∇f.
 ///
-/// H starts as the inverse Hessian. Each step s, with the change y of the gradient over it, updates H
-/// unless sᵀy ≤ 0. Jin, Ren, Ho and Mokhtari, arXiv 2206.00207.
+/// H starts as the inverse Hessian. Each step s, with the change y of the gradient over it, updates
+/// H unless sᵀy ≤ 0. Jin, Ren, Ho and Mokhtari, arXiv 2206.00207.
 #[derive(Clone, Copy, Debug)]
 pub struct Bfgs;
 

@@ -33,7 +33,7 @@ impl Secant {
     }
 }
 
-/// −H∇f by the two-loop recursion, where H is `step_size`·I after a BFGS update by each pair in turn.
+/// −H∇f by the two-loop recursion, where H is `step_size`·I after a BFGS update by each pair.
 pub(crate) fn quasi_newton_step(pairs: &[Secant], step_size: f64, at: &Point) -> Vec<f64> {
     let mut step = at.downhill(1.0);
     let mut alphas = vec![0.0; pairs.len()];

@@ -5,18 +5,8 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     name: "squarem",
     summary: "SQUAREM: EM, extrapolated from every two steps",
     settings: &[
-        Setting::new(
-            "bound",
-            Domain::AtLeast(1.0),
-            1.0,
-            "the first cap on the extrapolation length α",
-        ),
-        Setting::new(
-            "growth",
-            Domain::Above(1.0),
-            4.0,
-            "the factor by which that cap grows or shrinks",
-        ),
+        Setting::new("bound", Domain::AtLeast(1.0), 1.0, "the first cap on the step length α"),
+        Setting::new("growth", Domain::Above(1.0), 4.0, "the cap changes by this factor"),
     ],
     construct: |settings| {
         let (bound, growth) = (settings.number("bound")?, settings.number("growth")?);

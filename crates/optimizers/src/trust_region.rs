@@ -8,12 +8,7 @@ pub(crate) const ENTRY: Entry<dyn Optimizer> = Entry {
     summary: "trust-region Newton, by Steihaug's conjugate gradients (CG)",
     settings: &[
         Setting::new("radius", Domain::POSITIVE, crate::FIRST_LENGTH, "the region's first radius"),
-        Setting::new(
-            "forcing",
-            Domain::LeftOpen(0.0, 1.0),
-            0.5,
-            "the relative residual at which CG may stop",
-        ),
+        Setting::new("forcing", Domain::LeftOpen(0.0, 1.0), 0.5, "CG's relative tolerance"),
     ],
     construct: |settings| {
         let (radius, forcing) = (settings.number("radius")?, settings.number("forcing")?);

@@ -24,7 +24,7 @@ pub(crate) struct Candidate {
     pub value: f64,
 }
 
-/// Descends until the predicted decrease is less than `tolerance`; with many parameters, only roughly.
+/// Descends until a step would gain less than `tolerance`; with many parameters, only roughly.
 pub(super) fn settle(loss: &MixtureLoss, start: &Components, tolerance: f64) -> Candidate {
     let mut theta = loss.layout().pack(start);
     if theta.len() <= LARGEST_DENSE {

@@ -32,7 +32,7 @@ pub const ENTRY: Entry<dyn Model> = Entry {
             "condition",
             Domain::AtLeast(1.0),
             1.0,
-            "κ: the eigenvalues of the features' covariance fall from 1 to 1/κ",
+            "the condition number κ of the features' covariance",
         ),
         Setting::optional(
             "tails",
@@ -104,7 +104,7 @@ impl Glm {
 
     /// Whether rounding ½y² could hide the gaps of about σ²/n by which iterates are compared.
     fn needs_residuals(&self, sampling: &Sampling) -> bool {
-        let square = double_factorial(self.power) * self.truth.signal.powi(2 * self.power as i32);
+        let square = odd_factorial(self.power) * self.truth.signal.powi(2 * self.power as i32);
         square * f64::EPSILON * sampling.rows() as f64 > 1e-3 * self.noise * self.noise
     }
 
@@ -168,8 +168,7 @@ impl Model for Glm {
             design: self.design.clone(),
             signal,
             partials: Box::new(move |a, c| expected_loss(power, a, b, c)),
-            constant: (self.noise_variance()? + double_factorial(power) * b.powi(power as i32))
-                / 2.0,
+            constant: (self.noise_variance()? + odd_factorial(power) * b.powi(power as i32)) / 2.0,
             em_step_size: None,
         }))
     }
@@ -196,7 +195,7 @@ impl Model for Glm {
 }
 
 /// (2k − 1)!!, the 2k-th moment of a standard normal.
-pub(crate) fn double_factorial(k: usize) -> f64 {
+pub(crate) fn odd_factorial(k: usize) -> f64 {
     (1..=k).map(|i| (2 * i - 1) as f64).product()
 }
 
@@ -216,7 +215,7 @@ fn expected_loss(power: usize, a: f64, b: f64, c: f64) -> Partials {
         sum.ac += a[1] * c[1];
         sum.cc += a[0] * c[2];
     };
-    add(double_factorial(power) / 2.0, power, 0);
+    add(odd_factorial(power) / 2.0, power, 0);
     // The pairings of the 2p factors in which j pairs lie within each of uᵖ and vᵖ.
     let mut pairings: f64 = (1..=power).map(|i| i as f64).product();
     for j in 0..=power / 2 {

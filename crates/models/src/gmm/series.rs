@@ -13,7 +13,7 @@ use flatrate_core::vector::norm;
 use flatrate_kernels::{LANES, Moments, Polynomial, Power, monomial_count};
 
 use crate::Data;
-use crate::glm::double_factorial;
+use crate::glm::odd_factorial;
 use crate::routed::{Shortcut, TOLERANCE, cached};
 
 /// Beyond this degree the series reaches hardly any further on Gaussian rows.
@@ -40,22 +40,21 @@ pub(super) struct Cutoff {
 }
 
 impl Cutoff {
-    /// The lowest degree that covers the distances at which EM is slow on `rows` rows, if it saves EM time.
+    /// The cheapest that covers the distances at which EM is slow, if it saves EM time.
     pub fn for_rows(rows: usize, dim: usize) -> Option<Self> {
         let (n, d) = (rows as f64, dim as f64);
         let largest_square = d + 2.0 * (d * n.ln()).sqrt() + 1.5 * n.ln();
         let mut cutoffs = (4..=HIGHEST_DEGREE).step_by(2).map(|degree| {
-            let error = next_term(degree) * largest_square * double_factorial(degree / 2);
+            let error = next_term(degree) * largest_square * odd_factorial(degree / 2);
             Self { degree, radius: (TOLERANCE / error).powf(1.0 / degree as f64) }
         });
-        let count =
-            |cutoff: &Self| cutoff.powers().map(|p| monomial_count(dim, p.degree())).sum::<f64>();
+        let count = |cut: &Self| cut.powers().map(|p| monomial_count(dim, p.degree())).sum::<f64>();
         let pass = 2.0 * d + 20.0;
         let first = cutoffs.find(|cutoff| cutoff.radius >= 1.4 * (d / n).powf(0.25))?;
         // EM takes about 1/(2·radius²) real passes to come within the radius.
-        let cost = |cutoff: &Self| count(cutoff) / pass + 0.5 / (cutoff.radius * cutoff.radius);
-        let best = cutoffs
-            .fold(first, |best, cutoff| if cost(&cutoff) < cost(&best) { cutoff } else { best });
+        let cost = |cut: &Self| count(cut) / pass + 0.5 / (cut.radius * cut.radius);
+        let best =
+            cutoffs.fold(first, |best, cut| if cost(&cut) < cost(&best) { cut } else { best });
         let pays = count(&best) / pass <= MOST_PASSES
             && cost(&best) <= 2.0 * (n / d).sqrt()
             && LANES as f64 * d * count(&best) <= n * pass / 2.0;

@@ -140,10 +140,10 @@ impl MixtureLoss {
             })
         });
         Box::new(move |vector, product| {
-            at.hessian_times(self.layout, vector, product, &|d_log_odds| match &pairs {
-                Some(pairs) => moment_derivatives(pairs, d_log_odds, dim),
-                None => self.means_of(nodes, d_log_odds.len(), &|chunk, sums| {
-                    dispatch!(simd => add_moment_derivatives(simd, chunk, &at.atoms, d_log_odds, sums));
+            at.hessian_times(self.layout, vector, product, &|change| match &pairs {
+                Some(pairs) => moment_derivatives(pairs, change, dim),
+                None => self.means_of(nodes, change.len(), &|chunk, sums| {
+                    dispatch!(simd => add_moment_derivatives(simd, chunk, &at.atoms, change, sums));
                 }),
             });
         })

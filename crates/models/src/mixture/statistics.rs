@@ -68,8 +68,8 @@ impl Statistics {
     }
 }
 
-/// What `add_moment_derivatives` gives, from the pair moments: the posterior's covariance is the sum over
-/// pairs of rₖrₗ(eₖ − eₗ)(eₖ − eₗ)ᵀ.
+/// What `add_moment_derivatives` gives, from the pair moments: the posterior's covariance is the
+/// sum over pairs of rₖrₗ(eₖ − eₗ)(eₖ − eₗ)ᵀ.
 pub(super) fn moment_derivatives(pair_moments: &[f64], d_log_odds: &[f64], dim: usize) -> Vec<f64> {
     let width = dim + 1;
     let mut d_moments = vec![0.0; d_log_odds.len()];

@@ -21,12 +21,7 @@ pub const ENTRY: Entry<dyn Model> = Entry {
         Truth::SIGNAL,
         Truth::VECTOR,
         Setting::new("noise", Domain::POSITIVE, 1.0, "the standard deviation σ of the noise"),
-        Setting::new(
-            "condition",
-            Domain::AtLeast(1.0),
-            1.0,
-            "the features' condition number κ, as for `glm`",
-        ),
+        Setting::new("condition", Domain::AtLeast(1.0), 1.0, "as for `glm`"),
     ],
     construct: |settings| Ok(Box::new(MixedRegression::new(settings)?)),
 };

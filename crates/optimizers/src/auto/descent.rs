@@ -104,9 +104,9 @@ impl Descent {
     }
 }
 
-/// The pair (s, y) made conjugate to the last, (s′, y′): s − (y′ᵀs/s′ᵀy′)·s′ and y − (s′ᵀy/s′ᵀy′)·y′.
-/// On a quadratic this is the pair that an exact line search would have left, so that unit steps
-/// converge as conjugate gradients do.
+/// The pair (s, y) made conjugate to the last, (s′, y′): s − (y′ᵀs/s′ᵀy′)·s′ and
+/// y − (s′ᵀy/s′ᵀy′)·y′. On a quadratic this is the pair that an exact line search would have left,
+/// so that unit steps converge as conjugate gradients do.
 fn conjugate(mut pair: Secant, last: Option<&Secant>) -> Secant {
     let Some(last) = last else { return pair };
     let unit = last.curvature.sqrt() * pair.curvature.sqrt();

@@ -1,8 +1,8 @@
 //! A method without settings; `docs/auto.md` sets it out.
 //!
-//! [`root`] fits f = c + Q^(q/2), with Q quadratic, to the last points. [`descent`] takes L-BFGS steps
-//! on (f − c)^(2/q) until the values of f no longer show progress. Then [`finish`] polishes the
-//! answer by Newton steps, and checks that it is a minimum.
+//! [`root`] fits f = c + Q^(q/2), with Q quadratic, to the last points. [`descent`] takes L-BFGS
+//! steps on (f − c)^(2/q) until the values of f no longer show progress. Then [`finish`] polishes
+//! the answer by Newton steps, and checks that it is a minimum.
 
 mod descent;
 mod extent;
@@ -32,7 +32,7 @@ const BACKTRACK: f64 = 0.3;
 /// A method without settings, for singular and regular losses alike.
 ///
 /// It ends with [`Status::Converged`] at a minimum, flat or not, to the precision of the gradient;
-/// and with [`Status::Stalled`] where the gradient promises a descent that no step delivers.
+/// and with [`Status::Stalled`] where the gradient predicts a decrease that no step achieves.
 #[derive(Clone, Copy, Debug)]
 pub struct Auto;
 

@@ -95,7 +95,7 @@ impl Root {
     }
 
     /// The length t to take of a quasi-Newton step, along which g ≈ `slope`·(t − t²/2). It is 1,
-    /// unless g would fall below −qh/2: then the step crosses a ring of minima of f, and ends on it.
+    /// unless g would fall below −qh/2: then the step stops at the ring of minima where f = c.
     pub fn step_length(self, slope: f64) -> f64 {
         let ratio = self.depth() / (-0.5 * slope);
         if ratio < 1.0 - PRECISION { 1.0 - (1.0 - ratio).sqrt() } else { 1.0 }

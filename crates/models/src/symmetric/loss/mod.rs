@@ -91,12 +91,8 @@ impl SymmetricLoss {
     /// The location model in θ alone, with σ² set by `mean_square`, the training rows' mean ‖x‖².
     pub(super) fn profiled(statistics: Statistics, mean_square: f64) -> Self {
         let reference = mean_square / statistics.per_row;
-        Self {
-            statistics,
-            variance: Variance::Profiled(mean_square),
-            reference,
-            keeps_digits: false,
-        }
+        let variance = Variance::Profiled(mean_square);
+        Self { statistics, variance, reference, keeps_digits: false }
     }
 
     /// The same loss, with all its digits however small σ is beside the rows. Where σ is under
