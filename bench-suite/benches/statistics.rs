@@ -4,7 +4,12 @@ use std::time::Duration;
 
 use criterion::Criterion;
 use flatrate_core::Seed;
-use flatrate_rates::{Series, Summary};
+use flatrate_rates::{Estimate, RateError, Series, Summary};
+
+/// The rows grow as √n.
+fn check(exponent: Result<Estimate, RateError>, tolerance: f64) {
+    assert!(exponent.is_ok_and(|exponent| (exponent.value - 0.5).abs() < tolerance));
+}
 
 fn main() {
     let mut criterion = Criterion::default()
@@ -25,25 +30,14 @@ fn main() {
         group.bench_function("grouping", |bencher| bencher.iter(group_rows));
         for summary in [Summary::Median, Summary::Mean] {
             group.bench_function(format!("exponent, {summary:?}"), |bencher| {
-                bencher.iter(|| {
-                    assert!(
-                        series
-                            .power_law(summary)
-                            .is_ok_and(|fit| (fit.exponent.value - 0.5).abs() < 0.02)
-                    )
-                });
+                bencher.iter(|| check(series.power_law(summary).map(|fit| fit.exponent), 0.02));
             });
         }
         // Growth is fitted to the sweeps that flatrate runs, which never have a size to each record.
         if sizes < records {
             group.bench_function("growth", |bencher| {
-                bencher.iter(|| {
-                    assert!(
-                        series
-                            .growth(Summary::Median)
-                            .is_ok_and(|fit| (fit.exponent.value - 0.5).abs() < 0.05)
-                    )
-                });
+                bencher
+                    .iter(|| check(series.growth(Summary::Median).map(|fit| fit.exponent), 0.05));
             });
         }
     }

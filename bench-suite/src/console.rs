@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
@@ -24,6 +25,11 @@ pub fn print(text: impl Display) -> Result<()> {
 /// Writes a line that is no part of the result. Unlike `eprintln!`, it survives a full disk.
 pub fn note(text: impl Display) {
     drop(writeln!(io::stderr(), "{text}"));
+}
+
+/// A program's exit status. An error is printed, and gives 2.
+pub fn exit_status(outcome: Result<ExitCode>) -> ExitCode {
+    outcome.inspect_err(|error| note(format_args!("error: {error}"))).unwrap_or(ExitCode::from(2))
 }
 
 /// A progress bar with the time left, shown only on a terminal, and cleared when dropped.

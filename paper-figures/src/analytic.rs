@@ -5,10 +5,10 @@ use flatrate_core::vector::norm;
 use flatrate_core::{Objective, Path};
 use flatrate_models::analytic::{DiagonalPowers, NormPower, Powell, SquaredQuartic};
 use flatrate_optimizers::{Bfgs, Egd, Gd, Newton};
-use flatrate_plot::{Axis, Figure, Panel, Series, Text, math};
+use flatrate_plot::{Axis, Panel, Series, Text, math};
 use flatrate_theory::exact::{bfgs_ratios, egd_ratio, newton_ratio};
 
-use crate::plate::{Check, Plate};
+use crate::captioned::{Captioned, Check};
 
 /// The settings of the EGD paper's Figure 2.
 const EGD: Egd = Egd { eta: 0.01, beta: 0.9 };
@@ -33,7 +33,7 @@ fn geometric_guide(label: impl Into<Text>, ratio: f64, values: &[f64], lift: f64
 }
 
 /// `egd-1`
-pub fn gd_against_egd() -> Plate {
+pub fn gd_against_egd() -> Captioned {
     let (panels, checks): (Vec<_>, _) = [(2, 2.5), (4, 1.35)]
         .into_iter()
         .map(|(p, lift)| {
@@ -57,11 +57,11 @@ pub fn gd_against_egd() -> Plate {
          linearly, at the predicted rate (dashed); GD converges sub-linearly.",
         EGD.eta, EGD.beta
     );
-    Plate { checks, ..Plate::new(&Figure::new(panels), math(&caption)) }
+    Captioned { checks, ..Captioned::new(panels, math(&caption)) }
 }
 
 /// `egd-2`
-pub fn egd_settings() -> Plate {
+pub fn egd_settings() -> Captioned {
     let family = |title: String, members: [(String, Egd); 5]| {
         let lines = members.iter().enumerate().map(|(index, (label, egd))| {
             let path = Path::of(egd, &NormPower::unit(1, 4.0), &[1.0], STEPS);
@@ -73,17 +73,17 @@ pub fn egd_settings() -> Plate {
         [0.7, 0.8, 0.9, 0.95, 0.99].map(|beta| (format!("$β = {beta}$"), Egd { beta, ..EGD }));
     let etas = [-2, -3, -4, -5, -6]
         .map(|power| (format!("$η = 10^{{{power}}}$"), Egd { eta: 10_f64.powi(power), ..EGD }));
-    let figure = Figure::new([
+    let panels = [
         family(format!("Effect of $β$, at $η = {}$", EGD.eta), betas),
         family(format!("Effect of $η$, at $β = {}$", EGD.beta), etas),
-    ]);
+    ];
     let caption = "EGD on $θ^{4}/4$ from $θ_{0} = 1$. (a) A smaller $β$ gives a faster linear rate. (b) A \
         smaller $η$ leaves the rate as it is, and adds a burn-in while the step size grows.";
-    Plate::new(&figure, math(caption))
+    Captioned::new(panels, math(caption))
 }
 
 /// `egd-inhomogeneous`
-pub fn inhomogeneous() -> Plate {
+pub fn inhomogeneous() -> Captioned {
     let diagonal = DiagonalPowers { alphas: vec![2.0, 3.0, 4.0] };
     let path = Path::of(&EGD, &diagonal, &[0.9, 0.8, 0.7], STEPS);
     let title = "$f = θ_{1}^{4} + θ_{2}^{6} + θ_{3}^{8}$";
@@ -102,12 +102,12 @@ pub fn inhomogeneous() -> Plate {
     // One iterate outside the unit ball shows the blow-up; the later ones would flatten the rest.
     let inside = coupled.iterates.iter().rposition(|theta| norm(theta) < 1.0).unwrap_or(STEPS);
     coupled.iterates.truncate(inside + 2);
-    let figure = Figure::new([
+    let panels = [
         left,
         eigenvalues(&diagonal, &path),
         coordinates("$f = (θ_{1}^{2} + θ_{2}^{4})^{2}$", &coupled),
         eigenvalues(&SquaredQuartic, &coupled),
-    ]);
+    ];
     let caption = format!(
         "EGD on losses that are not homogeneous, with $η = {}$ and $β = {}$. The dashed line in (b) and \
          (d) is the largest curvature at which a step is stable. (a, b) On the diagonal loss of \
@@ -119,7 +119,7 @@ pub fn inhomogeneous() -> Plate {
         coupled.outcome.status.name(),
         coupled.outcome.steps
     );
-    Plate { checks, ..Plate::new(&figure, math(&caption)) }
+    Captioned { checks, ..Captioned::new(panels, math(&caption)) }
 }
 
 fn coordinate(path: &Path, index: usize) -> Vec<f64> {
@@ -150,7 +150,7 @@ fn eigenvalues(loss: &dyn Objective, path: &Path) -> Panel {
 }
 
 /// `powell`
-pub fn powell() -> Plate {
+pub fn powell() -> Captioned {
     const STEPS: usize = 20;
     let ratio = newton_ratio(4.0);
     let bfgs_limit = bfgs_ratios(4.0).nth(100).unwrap_or(f64::NAN);
@@ -159,7 +159,7 @@ pub fn powell() -> Plate {
     let ratios = |errors: &[f64]| {
         by_step(errors.windows(2).map(|pair| pair[1] / pair[0]).collect::<Vec<_>>())
     };
-    let figure = Figure::new([
+    let panels = [
         panel("Powell's singular function", "error $‖θ_{t} - θ*‖$")
             .with(method_line("newton", by_step(newton.clone())))
             .with(method_line("bfgs", by_step(bfgs.clone())))
@@ -170,7 +170,7 @@ pub fn powell() -> Plate {
             .with(method_line("bfgs", ratios(&bfgs)))
             .with(Series::level("2/3", ratio))
             .with(Series::level(math("root of $ρ^{3} + ρ^{2} = 1$"), bfgs_limit).dotted()),
-    ]);
+    ];
     let caption = "Powell's function from (3, −1, 0, 1). The Hessian is singular at the minimum, so Newton's \
         method converges only linearly: after its first step, each one shrinks the error by 2/3.";
     let checks = vec![
@@ -185,5 +185,5 @@ pub fn powell() -> Plate {
             &bfgs,
         ),
     ];
-    Plate { checks, ..Plate::new(&figure, math(caption)) }
+    Captioned { checks, ..Captioned::new(panels, math(caption)) }
 }

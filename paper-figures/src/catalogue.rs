@@ -3,7 +3,7 @@
 use flatrate::{Builtin, Group, Result};
 use flatrate_core::unknown_name;
 
-use crate::plate::Plate;
+use crate::captioned::Captioned;
 use crate::results::{Results, Study};
 use crate::{analytic, poster_tables, simulated, stability};
 
@@ -12,13 +12,13 @@ use crate::{analytic, poster_tables, simulated, stability};
 pub struct Entry {
     pub name: &'static str,
     pub experiments: &'static [&'static str],
-    draw: fn(&[Study]) -> Result<Plate>,
+    draw: fn(&[Study]) -> Result<Captioned>,
 }
 
 const fn entry(
     name: &'static str,
     experiments: &'static [&'static str],
-    draw: fn(&[Study]) -> Result<Plate>,
+    draw: fn(&[Study]) -> Result<Captioned>,
 ) -> Entry {
     Entry { name, experiments, draw }
 }
@@ -46,7 +46,7 @@ const EXTRA: [Entry; 2] = [
 ];
 
 impl Entry {
-    pub fn draw(&self, results: &Results) -> Result<Plate> {
+    pub fn draw(&self, results: &Results) -> Result<Captioned> {
         (self.draw)(
             &self.experiments.iter().map(|name| results.study(name)).collect::<Result<Vec<_>>>()?,
         )

@@ -6,7 +6,7 @@ use flatrate_plot::Text;
 use flatrate_rates::Verdict;
 
 use crate::Options;
-use crate::plate::{Check, Plate};
+use crate::captioned::{Captioned, Check};
 use crate::results::Results;
 
 const EXACT: &str = "Statements about losses without data, which single runs settle.";
@@ -14,12 +14,12 @@ const EXACT: &str = "Statements about losses without data, which single runs set
 pub struct Index<'a> {
     pub options: &'a Options,
     pub results: &'a Results,
-    pub plates: Vec<(&'static str, Plate)>,
+    pub figures: Vec<(&'static str, Captioned)>,
 }
 
 impl Index<'_> {
     fn checks(&self) -> impl Iterator<Item = &Check> {
-        self.plates.iter().flat_map(|(_, plate)| &plate.checks)
+        self.figures.iter().flat_map(|(_, captioned)| &captioned.checks)
     }
 
     pub fn verdicts(&self) -> impl Iterator<Item = Verdict> {
@@ -99,8 +99,8 @@ impl Index<'_> {
             page.warning(warning);
         }
         page.paragraph(self.tally() + " Made by:").code(&self.command());
-        for (name, plate) in &self.plates {
-            page.heading(name).figure(&plate.drawing, plate.caption.clone(), Some(name));
+        for (name, captioned) in &self.figures {
+            page.heading(name).figure(&captioned.drawing, captioned.caption.clone(), Some(name));
         }
         page.heading("Verdicts");
         for (key, table) in self.tables(true) {

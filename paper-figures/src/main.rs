@@ -1,10 +1,10 @@
 //! Simulates, judges and draws the papers' figures, from the experiments that any user can run.
 
 mod analytic;
+mod captioned;
 mod catalogue;
 mod destination;
 mod index;
-mod plate;
 mod poster_tables;
 mod results;
 mod simulated;
@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use flatrate::Result;
-use flatrate::console::{note, print};
+use flatrate::console::{exit_status, note, print};
 use flatrate::report::RESTYLE_SCRIPT;
 use flatrate::tidy::rates_csv;
 use flatrate_harness::Overrides;
@@ -58,10 +58,7 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    reproduce(&Options::parse()).unwrap_or_else(|error| {
-        note(format_args!("error: {error}"));
-        ExitCode::from(2)
-    })
+    exit_status(reproduce(&Options::parse()))
 }
 
 fn reproduce(options: &Options) -> Result<ExitCode> {
@@ -73,12 +70,12 @@ fn reproduce(options: &Options) -> Result<ExitCode> {
     let destination = Destination::prepare(options, Path::new(env!("CARGO_MANIFEST_DIR")))?;
     let overrides = Overrides { seed: options.seed, ..Overrides::default() };
     let results = Results::compute(&entries, overrides, options.quick)?;
-    let plates = entries.par_iter().map(|entry| {
-        let plate = entry.draw(&results)?;
-        plate.drawing.save(&destination.folder, entry.name)?;
-        Ok((entry.name, plate))
+    let figures = entries.par_iter().map(|entry| {
+        let captioned = entry.draw(&results)?;
+        captioned.drawing.save(&destination.folder, entry.name)?;
+        Ok((entry.name, captioned))
     });
-    let index = Index { options, results: &results, plates: plates.collect::<Result<_>>()? };
+    let index = Index { options, results: &results, figures: figures.collect::<Result<_>>()? };
 
     print(index.terminal())?;
     if !destination.folder.join("restyle.py").exists() {

@@ -8,11 +8,11 @@ use flatrate_harness::{Finding, Quantity};
 use flatrate_plot::{Text, math};
 use flatrate_rates::{Claim, Relation, Verdict};
 
-use crate::plate::Plate;
+use crate::captioned::Captioned;
 use crate::results::Study;
 
 /// `tables`, from the GLM at high SNR, at low SNR with p = 2 and 3, and the over-specified mixture.
-pub fn tables(studies: &[Study]) -> Result<Plate> {
+pub fn tables(studies: &[Study]) -> Result<Captioned> {
     let &[high, low, cubic, mixture] = studies else {
         return Err("the tables need four experiments".into());
     };
@@ -27,10 +27,10 @@ pub fn tables(studies: &[Study]) -> Result<Plate> {
         methods.push(row(method_name(label).into(), low, label)?);
     }
     let caption = "The poster's tables at a fixed $d$: each claim beside the measured exponent of $n$ and \
-        its 95% interval. A growth of 0 is log $n$. The cost is $n$ times the passes over the data, \
+        its 95% interval. A growth exponent of 0 means growth like log $n$. The cost is $n$ times the passes over the data, \
         which are whole steps and so coarser than the iterations. The verdict is the worst of those \
         on the row's iterations and error. EGD is added for comparison.";
-    Ok(Plate {
+    Ok(Captioned {
         drawing: Table::draw(&[fixed_step, methods]),
         caption: math(caption),
         checks: Vec::new(),

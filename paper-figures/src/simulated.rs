@@ -5,9 +5,9 @@ use flatrate::report::charts::{Cost, cost_panel, error_panel, key, slopes_panel}
 use flatrate::report::numbers::significant;
 use flatrate::report::{method_name, paths};
 use flatrate_harness::Purpose;
-use flatrate_plot::{Axis, Figure, Panel, math};
+use flatrate_plot::{Axis, Panel, math};
 
-use crate::plate::Plate;
+use crate::captioned::Captioned;
 use crate::results::Study;
 
 const POSTER_GLM: [&str; 4] = ["gd", "newton", "bfgs", "normgd"];
@@ -27,13 +27,8 @@ fn path_panel(study: Study, labels: &[&str], last: usize) -> Result<Panel> {
         })
         .collect();
     let place = |step: usize, _| (step <= last).then_some(step as f64);
-    let panel = paths::panel(
-        &traces,
-        trial.radius,
-        Axis::linear(math("iteration $t$")),
-        |label| label == "egd",
-        place,
-    );
+    let x = Axis::linear(math("iteration $t$"));
+    let panel = paths::panel(&traces, trial.radius, x, |label| label == "egd", place);
     let n = sizes[size].n;
     let rows = if n.is_power_of_two() { format!("2^{{{}}}", n.ilog2()) } else { n.to_string() };
     Ok(panel.title(study.title() + math(&format!(", $n = {rows}$"))))
@@ -56,12 +51,10 @@ fn keys(studies: &[Study]) -> String {
 }
 
 /// `egd-3`, `egd-4` and `egd-5`
-pub fn egd_against(rival: &str, study: Study) -> Result<Plate> {
+pub fn egd_against(rival: &str, study: Study) -> Result<Captioned> {
     let labels = [rival, "egd"];
-    let figure = Figure::new([
-        path_panel(study, &labels, 400)?,
-        errors(study, &labels)?.title("Error by sample size"),
-    ]);
+    let panels =
+        [path_panel(study, &labels, 400)?, errors(study, &labels)?.title("Error by sample size")];
     let (egd, largest) = (study.method("egd")?, study.analysis.plan.sizes.len() - 1);
     let first =
         study.records.get(egd.point.keys[largest], 0).ok_or("the first trial is missing")?;
@@ -74,13 +67,13 @@ pub fn egd_against(rival: &str, study: Study) -> Result<Plate> {
         significant(first.error_selected),
         significant(median),
         keys(&[study]),
-        race(study, rival)?
+        steps_at_largest_size(study, rival)?
     );
-    Ok(Plate::new(&figure, study.title() + caption))
+    Ok(Captioned::new(panels, study.title() + caption))
 }
 
 /// A better rate need not win at the sizes that were run, so captions give the counts.
-fn race(study: Study, rival: &str) -> Result<String> {
+fn steps_at_largest_size(study: Study, rival: &str) -> Result<String> {
     let steps = |label: &str| -> Result<f64> {
         Ok(study.method(label)?.iterations.points.last().map_or(f64::NAN, |point| point.summary))
     };
@@ -91,24 +84,24 @@ fn race(study: Study, rival: &str) -> Result<String> {
 }
 
 /// `normgd-1`
-pub fn normgd_paths(studies: &[Study]) -> Result<Plate> {
+pub fn normgd_paths(studies: &[Study]) -> Result<Captioned> {
     let panels: Result<Vec<_>> =
         studies.iter().map(|&study| path_panel(study, &POSTER_GLM, 100)).collect();
     let caption = "Error by iteration in the first trial, with (a) a strong signal and (b) none. A line ends \
         where its method stopped, or used up its steps.";
-    Ok(Plate::new(&Figure::new(panels?), caption.into()))
+    Ok(Captioned::new(panels?, caption))
 }
 
 /// `normgd-2`
-pub fn normgd_errors(studies: &[Study]) -> Result<Plate> {
+pub fn normgd_errors(studies: &[Study]) -> Result<Captioned> {
     let panels: Result<Vec<_>> = studies.iter().map(|&study| errors(study, &POSTER_GLM)).collect();
     let caption =
         format!("Error by sample size, with (a) a strong signal and (b) none. {}", keys(studies));
-    Ok(Plate::new(&Figure::new(panels?), caption.into()))
+    Ok(Captioned::new(panels?, caption))
 }
 
 /// `normgd-gmm`
-pub fn normgd_mixture(studies: &[Study]) -> Result<Plate> {
+pub fn normgd_mixture(studies: &[Study]) -> Result<Captioned> {
     let paths = studies
         .iter()
         .zip([20, 100])
@@ -119,33 +112,34 @@ pub fn normgd_mixture(studies: &[Study]) -> Result<Plate> {
         "The poster's comparison on the Gaussian mixture, against EM. (a, b) The first trial. (c, d) {}",
         keys(studies)
     );
-    Ok(Plate::new(&Figure::new(panels?), caption.into()))
+    Ok(Captioned::new(panels?, caption))
 }
 
 /// `iterations`
-pub fn iterations(studies: &[Study]) -> Result<Plate> {
+pub fn iterations(studies: &[Study]) -> Result<Captioned> {
     let panels = studies.iter().flat_map(|study| {
         [Cost::Steps, Cost::Passes]
             .map(|cost| cost_panel(study.analysis, &study.all_methods(), cost).title(study.title()))
     });
     let caption = "The papers' main claim, which they do not plot: to reach the statistical radius a fixed step \
         needs a power of $n$ iterations, and the other methods log $n$. Steps are on the left. Passes over the \
-        data, on the right, also charge for curvature. ";
-    Ok(Plate::new(&Figure::new(panels), math(caption) + keys(studies)))
+        data, on the right, also count the work on the Hessian. ";
+    Ok(Captioned::new(panels, math(caption) + keys(studies)))
 }
 
 /// `dimension`
-pub fn dimension(studies: &[Study]) -> Result<Plate> {
+pub fn dimension(studies: &[Study]) -> Result<Captioned> {
     let panels = studies
         .iter()
         .map(|study| error_panel(study.analysis, &study.all_methods()).title(study.title()));
-    let caption =
-        math("The other half of the rate $(d/n)^{1/4}$: error by dimension at a fixed $n$. ");
-    Ok(Plate::new(&Figure::new(panels), caption + keys(studies)))
+    let caption = math(
+        "Error by dimension $d$ at a fixed sample size $n$, which tests the $d$ in the rate $(d/n)^{1/4}$. ",
+    );
+    Ok(Captioned::new(panels, caption + keys(studies)))
 }
 
 /// `cubic` and `signal`: a row for each experiment.
-pub fn errors_and_steps(studies: &[Study]) -> Result<Plate> {
+pub fn errors_and_steps(studies: &[Study]) -> Result<Captioned> {
     let panels = studies.iter().flat_map(|study| {
         let (analysis, methods) = (study.analysis, study.all_methods());
         [error_panel(analysis, &methods), cost_panel(analysis, &methods, Cost::Steps)]
@@ -155,23 +149,20 @@ pub fn errors_and_steps(studies: &[Study]) -> Result<Plate> {
         "The error on the left, and the steps to the radius on the right. {}",
         keys(studies)
     );
-    Ok(Plate::new(&Figure::new(panels), caption.into()))
+    Ok(Captioned::new(panels, caption))
 }
 
 /// All about one experiment. Passes stand beside steps, since a line search hides work in a step.
-pub fn overview(studies: &[Study]) -> Result<Plate> {
+pub fn overview(studies: &[Study]) -> Result<Captioned> {
     let study = studies[0];
     let (analysis, methods) = (study.analysis, study.all_methods());
-    let figure = Figure::new([
+    let panels = [
         error_panel(analysis, &methods).title(study.title()),
         slopes_panel(analysis, &methods).title("Slopes between neighbouring sizes"),
         cost_panel(analysis, &methods, Cost::Steps).title("Iterations"),
         cost_panel(analysis, &methods, Cost::Passes).title("Passes over the data"),
-    ]);
+    ];
     // An experiment's file opens with a comment that says what it tests.
     let comment = study.experiment.source().lines().map_while(|line| line.strip_prefix("# "));
-    Ok(Plate::new(
-        &figure,
-        Vec::from_iter(comment.chain([key(analysis).as_str()])).join(" ").into(),
-    ))
+    Ok(Captioned::new(panels, Vec::from_iter(comment.chain([key(analysis).as_str()])).join(" ")))
 }

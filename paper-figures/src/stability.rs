@@ -4,12 +4,12 @@ use flatrate_core::vector::norm;
 use flatrate_core::{Budget, run};
 use flatrate_models::analytic::QuadraticPower;
 use flatrate_optimizers::Egd;
-use flatrate_plot::{Axis, Figure, Panel, Series, math};
+use flatrate_plot::{Axis, Panel, Series, math};
 use flatrate_rates::Verdict;
 use flatrate_theory::exact::{egd_condition_limit, egd_least_stable_beta, egd_ratio};
 use rayon::prelude::*;
 
-use crate::plate::{Check, Plate};
+use crate::captioned::{Captioned, Check};
 
 const COLUMNS: usize = 99;
 const ROWS: usize = 90;
@@ -66,7 +66,7 @@ fn map(alpha: f64) -> Map {
 }
 
 /// `egd-stability`
-pub fn stability() -> Plate {
+pub fn stability() -> Captioned {
     let maps = [2.0, 4.0].map(map);
     let beyond: Vec<f64> = maps.iter().flat_map(|map| map.beyond.clone()).collect();
     let (panels, checks): (Vec<_>, _) = maps.into_iter().map(|map| (map.panel, map.check)).unzip();
@@ -80,5 +80,5 @@ pub fn stability() -> Plate {
         beyond.len(),
         100.0 * beyond.iter().copied().fold(0.0, f64::max)
     );
-    Plate { checks, ..Plate::new(&Figure::new(panels), math(&caption)) }
+    Captioned { checks, ..Captioned::new(panels, math(&caption)) }
 }

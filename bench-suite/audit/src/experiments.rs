@@ -1,18 +1,18 @@
 //! Random experiment files, with claims that are known to be true or false.
 
-use crate::dice::Dice;
 use crate::problems::{PROBLEMS, Problem};
+use crate::random::Random;
 
 /// Each claim gives its truth as its source.
 pub const TRUE: &str = "true";
 
 /// As a hurried user writes one: every setting is plausible, and none was checked.
-pub fn hurried(dice: &mut Dice) -> (Problem, String) {
-    let problem = dice.pick(&PROBLEMS);
-    let from = dice.pick(&[100, 256, 1000, 1024, 4096]).min(problem.largest_n / 64);
-    let to = (from * dice.pick(&[16, 64, 100, 256, 1000])).min(problem.largest_n / 4);
+pub fn hurried(random: &mut Random) -> (Problem, String) {
+    let problem = random.pick(&PROBLEMS);
+    let from = random.pick(&[100, 256, 1000, 1024, 4096]).min(problem.largest_n / 64);
+    let to = (from * random.pick(&[16, 64, 100, 256, 1000])).min(problem.largest_n / 4);
     let protocol = [
-        dice.pick(&[
+        random.pick(&[
             "",
             "",
             "",
@@ -22,7 +22,7 @@ pub fn hurried(dice: &mut Dice) -> (Problem, String) {
             "start = 2",
             "start = [0.5, 2]",
         ]),
-        dice.pick(&[
+        random.pick(&[
             "",
             "",
             "steps = 30",
@@ -33,30 +33,30 @@ pub fn hurried(dice: &mut Dice) -> (Problem, String) {
             "steps = 'n/100'",
             "steps = '20*sqrt(n/d)'",
         ]),
-        dice.pick(&["", "", "", "", "holdout = 0", "holdout = 0.2"]),
-        dice.pick(&["", "", "", "", "", "summary = 'mean'", "summary = 'median'"]),
+        random.pick(&["", "", "", "", "holdout = 0", "holdout = 0.2"]),
+        random.pick(&["", "", "", "", "", "summary = 'mean'", "summary = 'median'"]),
     ];
     let top = format!(
         "trials = {}\nn = {{ from = {from}, to = {to}, factor = {} }}",
-        dice.pick(&[10, 20, 30, 50, 100]),
-        dice.pick(&[2, 2, 4])
+        random.pick(&[10, 20, 30, 50, 100]),
+        random.pick(&[2, 2, 4])
     );
     let [least, most] = problem.etas;
     let steps =
         StepSizes { gd: [least / 5.0, most * 4.0], egd: [0.0001, 0.05], normgd: [0.1, 1.0] };
-    let noise = dice.pick(&[1.0, 1.0, 1.0, 0.5, 2.0]);
-    (problem, file(dice, problem, &top, noise, &protocol.join("\n"), &steps))
+    let noise = random.pick(&[1.0, 1.0, 1.0, 0.5, 2.0]);
+    (problem, file(random, problem, &top, noise, &protocol.join("\n"), &steps))
 }
 
 /// With the default protocol, stable step sizes, 400 trials and over two decades of n.
-pub fn sound(dice: &mut Dice, problem: Problem) -> String {
+pub fn sound(random: &mut Random, problem: Problem) -> String {
     let top = format!(
         "trials = 400\nn = {{ from = {}, to = {} }}",
         problem.largest_n / 256,
         problem.largest_n
     );
     let steps = StepSizes { gd: problem.etas, egd: [0.001, 0.005], normgd: [0.25, 0.5] };
-    file(dice, problem, &top, 1.0, "", &steps)
+    file(random, problem, &top, 1.0, "", &steps)
 }
 
 /// The range of η for each method.
@@ -67,7 +67,7 @@ struct StepSizes {
 }
 
 fn file(
-    dice: &mut Dice,
+    random: &mut Random,
     problem: Problem,
     top: &str,
     noise: f64,
@@ -79,19 +79,19 @@ fn file(
         if problem.model.contains("matrix") { "radius = '2*noise*sqrt(rank*d/n)'" } else { "" };
     let mut text = format!(
         "seed = {}\n{top}\n[model]\n{}\ndim = {}\nnoise = {noise}\n[protocol]\n{protocol}\n{radius}\n",
-        dice.between([1.0, 1e9]) as u64,
+        random.between([1.0, 1e9]) as u64,
         problem.model,
-        dice.pick(problem.dimensions),
+        random.pick(problem.dimensions),
     );
     for (index, &method) in problem.methods.iter().enumerate() {
         let settings = match method {
-            "gd" => format!("eta = {:.2e}", dice.between(steps.gd)),
+            "gd" => format!("eta = {:.2e}", random.between(steps.gd)),
             "egd" => format!(
                 "eta = {:.2e}\nbeta = {}",
-                dice.between(steps.egd),
-                dice.pick(&[0.8, 0.9, 0.95])
+                random.between(steps.egd),
+                random.pick(&[0.8, 0.9, 0.95])
             ),
-            "normgd" => format!("eta = {:.2}", dice.between(steps.normgd)),
+            "normgd" => format!("eta = {:.2}", random.between(steps.normgd)),
             _ => String::new(),
         };
         text += &format!("[[optimizer]]\nname = '{method}'\n{settings}\n");

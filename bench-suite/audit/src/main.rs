@@ -1,16 +1,16 @@
 //! Judges random experiments whose answers are known, and counts the wrong verdicts.
 
 mod coverage;
-mod dice;
 mod experiments;
 mod problems;
+mod random;
 mod tally;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 use flatrate::Result;
-use flatrate::console::{note, print, run_all};
+use flatrate::console::{exit_status, print, run_all};
 use flatrate::report::verdicts::measured;
 use flatrate::report::{Table, markdown};
 use flatrate_core::Seed;
@@ -18,8 +18,8 @@ use flatrate_harness::{Experiment, Finding, Overrides};
 use flatrate_rates::Verdict;
 use rayon::prelude::*;
 
-use dice::Dice;
 use problems::{PROBLEMS, Problem};
+use random::Random;
 use tally::{Tally, is_wrong};
 
 const MOST_WRONG: f64 = 0.01;
@@ -46,19 +46,17 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    audit(&Options::parse()).unwrap_or_else(|error| {
-        note(format_args!("error: {error}"));
-        ExitCode::from(2)
-    })
+    exit_status(audit(&Options::parse()))
 }
 
 fn audit(options: &Options) -> Result<ExitCode> {
     let seed = Seed::new(options.seed);
-    let dice = |purpose: &str, index: usize| Dice::new(seed.child(purpose).index(index as u64));
+    let random = |purpose: &str, index: usize| Random::new(seed.child(purpose).index(index as u64));
     let (hurried, rounds) = if options.quick { (100, 1) } else { (1000, 4) };
-    let hurried = (0..hurried).map(|index| experiments::hurried(&mut dice("hurried", index)));
-    let sound = (PROBLEMS.iter().cycle().take(rounds * PROBLEMS.len()).enumerate())
-        .map(|(index, &problem)| (problem, experiments::sound(&mut dice("sound", index), problem)));
+    let hurried = (0..hurried).map(|index| experiments::hurried(&mut random("hurried", index)));
+    let sound = (PROBLEMS.iter().cycle().take(rounds * PROBLEMS.len()).enumerate()).map(
+        |(index, &problem)| (problem, experiments::sound(&mut random("sound", index), problem)),
+    );
 
     let is_mistake = |finding: &Finding| is_wrong(finding, finding.verdict);
     let hurried = options.judge("Hurried experiments", hurried.collect(), is_mistake)?;

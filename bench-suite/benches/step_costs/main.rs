@@ -8,7 +8,7 @@ mod page;
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode};
-use flatrate_core::{Optimizer, Registry};
+use flatrate_core::Optimizer;
 use flatrate_optimizers::{Bfgs, Egd, Em, Gd, Newton, NormGd};
 
 /// A method, and the total cost that is published for it at θ* = 0.
@@ -86,8 +86,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             sizes: [8, 16, 32, 64, 128].map(|d| Size { n: 1 << 16, d }),
         },
     ];
-    let mut registry = Registry::default();
-    flatrate_models::register(&mut registry);
+    let registry = flatrate::registry();
     let mut criterion = Criterion::default()
         .sample_size(measure::SAMPLES)
         .warm_up_time(Duration::from_millis(20))

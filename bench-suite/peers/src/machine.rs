@@ -1,5 +1,6 @@
 //! What the machine is, and the most that one core can do.
 
+use std::ffi::OsStr;
 use std::hint::black_box;
 use std::process::Command;
 
@@ -35,17 +36,26 @@ pub fn describe(python: &mut Python) -> Result<Vec<Row>> {
 }
 
 /// A field of one of Linux's `name: value` files.
-pub fn proc_field(file: &str, name: &str) -> Option<String> {
+fn proc_field(file: &str, name: &str) -> Option<String> {
     let text = std::fs::read_to_string(file).ok()?;
     let (_, value) = text.lines().find(|line| line.starts_with(name))?.split_once(':')?;
     Some(value.trim().to_owned())
 }
 
-/// The most memory that this process has held.
-pub fn peak_mebibytes() -> Result<f64> {
+/// Starts this program again with a flag and its argument, so that the work's memory is measured
+/// alone. Returns the seconds and the peak MiB that [`print_cost`] gave there.
+pub fn cost_in_child(flag: &str, argument: impl AsRef<OsStr>) -> Result<(f64, f64)> {
+    let output = Command::new(std::env::current_exe()?).arg(flag).arg(argument).output()?;
+    let failure = |_| String::from_utf8_lossy(&output.stderr).into_owned();
+    Ok(serde_json::from_slice(&output.stdout).map_err(failure)?)
+}
+
+/// Prints `seconds` and the most memory that this process has held.
+pub fn print_cost(seconds: f64) -> Result<()> {
     let peak = proc_field("/proc/self/status", "VmHWM")
         .ok_or("this system does not report peak memory")?;
-    Ok(peak.trim_end_matches(" kB").parse::<f64>()? / 1024.0)
+    println!("[{seconds}, {}]", peak.trim_end_matches(" kB").parse::<f64>()? / 1024.0);
+    Ok(())
 }
 
 /// The seconds that it takes only to add up this many contiguous bytes.

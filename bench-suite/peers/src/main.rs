@@ -13,10 +13,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use cases::{ALL, Case};
+use flatrate::Result;
 use measure::Row;
 use python::Python;
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// A path from the root of the repository.
 fn in_repository(path: &str) -> PathBuf {

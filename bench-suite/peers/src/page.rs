@@ -1,5 +1,7 @@
 //! `docs/performance.md`, from the rows alone.
 
+use flatrate::report::markdown_verbatim as markdown;
+
 use crate::cases::{ALL, Case};
 use crate::measure::{Role, Row};
 
@@ -53,12 +55,6 @@ fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
         }
     }
     kept
-}
-
-fn markdown(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let lines: String =
-        rows.into_iter().map(|cells| format!("| {} |\n", cells.join(" | "))).collect();
-    format!("| {} |\n|{}\n{lines}", header.join(" | "), "---|".repeat(header.len()))
 }
 
 /// About three digits, rounded down, so that a miss never reads as the target.

@@ -19,7 +19,7 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use flatrate_core::Registry;
 use flatrate_harness::{Experiment, Overrides};
 
-use crate::console::note;
+use crate::console::exit_status;
 use crate::{Builtin, Result};
 
 /// Benchmarks optimizers on singular statistical models, and judges their rates.
@@ -66,10 +66,7 @@ enum Command {
 /// Runs the command line with these models and methods.
 pub fn main(registry: &Registry) -> ExitCode {
     let cli = Cli::parse();
-    execute(cli, registry).unwrap_or_else(|error| {
-        note(format_args!("error: {error}"));
-        ExitCode::from(2)
-    })
+    exit_status(execute(cli, registry))
 }
 
 fn execute(cli: Cli, registry: &Registry) -> Result<ExitCode> {

@@ -72,9 +72,8 @@ fn rounded(points: &[Point]) -> Vec<(i32, i32)> {
 
 impl Canvas<'_> {
     pub fn line(&self, points: &[Point], colour: RGBColor, width: u32) {
-        self.area
-            .draw(&PathElement::new(rounded(points), colour.stroke_width(width)))
-            .expect(IN_MEMORY);
+        let path = PathElement::new(rounded(points), colour.stroke_width(width));
+        self.area.draw(&path).expect(IN_MEMORY);
     }
 
     /// A line with dashes and gaps of the given lengths, or a solid one.

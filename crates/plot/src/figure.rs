@@ -10,18 +10,12 @@ use crate::{data, layout};
 #[derive(Clone, Debug)]
 pub struct Figure {
     pub(crate) panels: Vec<Panel>,
-    pub(crate) columns: usize,
 }
 
 impl Figure {
     /// The panels, two to a row. Several are lettered (a), (b) and so on.
     pub fn new(panels: impl IntoIterator<Item = Panel>) -> Self {
-        Self { panels: panels.into_iter().collect(), columns: 2 }
-    }
-
-    /// Sets the number of panels in a row.
-    pub fn columns(self, columns: usize) -> Self {
-        Self { columns: columns.max(1), ..self }
+        Self { panels: panels.into_iter().collect() }
     }
 
     /// Draws it. The same figure always gives the same bytes.

@@ -35,7 +35,7 @@ struct Placed<'a> {
 type PlacedLegend<'a> = (Legend<'a>, Point, bool);
 
 pub fn draw(figure: &Figure, palette: &Palette) -> String {
-    let columns = figure.columns.min(figure.panels.len()).max(1);
+    let columns = figure.panels.len().clamp(1, 2);
     let width = columns as f64 * PANEL_WIDTH;
     let scales: Vec<_> = figure.panels.iter().map(scales).collect();
     // One margin for all, so that the frames line up.

@@ -145,7 +145,7 @@ fn draw_sample(canvas: &Canvas, series: &Series, palette: &Palette, (x, y): Poin
             style.colour,
         );
     }
-    if !matches!(series.kind, Kind::Scatter | Kind::Diamond) {
+    if series.kind != Kind::Diamond {
         draw_line(canvas, &[(x, y), (x + SAMPLE, y)], series, style);
     }
     if !matches!(series.kind, Kind::Guide | Kind::Level) {

@@ -77,25 +77,18 @@ impl Marks {
         };
         let visible =
             || stretches.iter().flatten().copied().filter(|&point| frame.contains(point)).collect();
-        let clipped = |line: &[Point]| {
-            frame.clip_line(line).iter().map(|piece| thin(piece)).collect::<Vec<_>>()
-        };
-        let mut marks = Self { bands: bands(panel, series, view), ..Self::default() };
+        let pieces = stretches.iter().flat_map(|line| match series.kind {
+            Kind::Cells | Kind::Diamond => Vec::new(),
+            Kind::Steps => frame.clip_line(&staircase(line)),
+            Kind::Line | Kind::Guide | Kind::Level => frame.clip_line(line),
+        });
+        let lines = pieces.map(|piece| thin(&piece)).collect();
+        let mut marks = Self { bands: bands(panel, series, view), lines, ..Self::default() };
         match series.kind {
             Kind::Cells => marks.cells = cells(panel, visible(), view),
-            Kind::Scatter | Kind::Diamond => marks.markers = visible(),
-            Kind::Guide | Kind::Level => {
-                marks.lines = stretches.iter().flat_map(|line| clipped(line)).collect()
-            }
+            Kind::Diamond => marks.markers = visible(),
+            Kind::Guide | Kind::Level => {}
             Kind::Line | Kind::Steps => {
-                for line in &stretches {
-                    let steps = series.kind == Kind::Steps;
-                    marks.lines.extend(if steps {
-                        clipped(&staircase(line))
-                    } else {
-                        clipped(line)
-                    });
-                }
                 marks.markers = spaced(visible(), (index as f64 + 0.5) / panel.series.len() as f64);
             }
         }

@@ -19,7 +19,6 @@ pub struct Series {
 pub enum Kind {
     Line,
     Steps,
-    Scatter,
     Guide,
     Level,
     Diamond,
@@ -81,11 +80,6 @@ impl Series {
     /// Makes a line a staircase, which keeps each height until the next point.
     pub fn steps(self) -> Self {
         Self { kind: Kind::Steps, ..self }
-    }
-
-    /// Keeps only a line's markers.
-    pub fn scatter(self) -> Self {
-        Self { kind: Kind::Scatter, ..self }
     }
 
     /// Shades a (low, high) range at each point. An end may be off the scale.

@@ -4,7 +4,7 @@ use crate::doubt::Doubt;
 use crate::growth::LEAST_RATIO;
 use crate::{Bend, Evidence, Origin, Quantity, RateError, Summary};
 
-/// Knows what a sweep's settings are called.
+/// Words the advice for an experiment file or for a table, whose settings have different names.
 #[derive(Clone, Debug)]
 pub(crate) struct Advisor {
     pub quantity: Quantity,
@@ -29,7 +29,7 @@ impl Advisor {
 
     pub fn too_wide(&self) -> String {
         format!(
-            "The interval crosses an end of the claimed range; {}, or widen the range of {}.",
+            "The 95% interval lies partly inside and partly outside the claimed range; {}, or widen the range of {}.",
             self.either("raise `trials`", "add trials, keep more digits if the values are rounded"),
             self.axis
         )
@@ -37,17 +37,19 @@ impl Advisor {
 
     pub fn small_power(&self) -> String {
         format!(
-            "The count is within the tolerance of a logarithm, but a small power fits it better; to tell them apart, lower {}.",
+            "The growth of the step count is within the tolerance of a logarithm, but a small power fits it better; to tell them apart, lower {}.",
             self.either("the claim's `tolerance`", "--tolerance")
         )
     }
 
     pub fn explain(&self, doubt: Doubt) -> String {
-        let (axis, budget) =
-            (&self.axis, self.either("give the claim `budget = true`", "pass --budget"));
+        let axis = &self.axis;
+        let budget = self.either("give the claim `budget = true`", "pass --budget");
+        let use_mean = self.either("set `summary = \"mean\"`", "pass --mean");
+        let use_median = self.either("set `summary = \"median\"`", "leave out --mean");
         match doubt {
             Doubt::ShrinkingStart { exponent } => format!(
-                "The start closes in on the truth as n^({}), which any method would inherit; make `start` free of n.",
+                "The start closes in on the truth as n^({}), so any method's error would fall with it; give a `start` that does not depend on n.",
                 number(exponent)
             ),
             Doubt::StartInside { x } => format!(
@@ -55,23 +57,23 @@ impl Advisor {
                 self.or_fit_above(x)
             ),
             Doubt::WeakSignal { x } => format!(
-                "The signal is too weak to be told from none at {axis} = {x}, so neither rate holds there; raise `signal`{}.",
+                "The signal is too weak to be told from none at {axis} = {x}, so neither the regular nor the singular rate holds there; raise `signal`{}.",
                 self.or_fit_above(x)
             ),
-            Doubt::FixedRadius => "The radius does not shrink with n, so no method's count can grow; make `radius` a power of n.".into(),
+            Doubt::FixedRadius => "The radius does not shrink with n, so no method's step count can grow; make `radius` a power of n.".into(),
             Doubt::OtherRadius { exponent, known } => format!(
-                "The radius falls as n^({}) but the model's error as n^({}), which changes the count's exponent; \
+                "The radius falls as n^({}) but the model's error as n^({}), which changes the step count's exponent; \
                  make `radius` follow the error.",
                 number(exponent),
                 number(known)
             ),
             Doubt::StillFalling { x, capped, trials, .. } => match self.sign_of_cap() {
                 Some(cap) => format!(
-                    "At {axis} = {x}, {capped} of {trials} rows {cap}, and it may set the error; \
+                    "At {axis} = {x}, {capped} of {trials} rows {cap}, so their error may still have been falling; \
                      run them longer, or pass --budget if they had settled or the claim is about that budget."
                 ),
                 None => format!(
-                    "The error was still falling at the cap at {axis} = {x}, so the cap sets it; raise `steps` \
+                    "The error was still falling at the cap on steps at {axis} = {x}, so it measures the cap and not the method; raise `steps` \
                      or `passes`, or {budget} if it is about this budget."
                 ),
             },
@@ -90,7 +92,7 @@ impl Advisor {
                 "At {axis} = {x}, {failed} of {trials} runs {}; {}.",
                 if self.quantity == Quantity::Error { "failed" } else { "ended without reaching the radius" },
                 match self.summary {
-                    Summary::Mean => self.either("set `summary = \"median\"`", "leave out --mean"),
+                    Summary::Mean => use_median,
                     Summary::Median => "change the method's step size, or `start`, or `radius`",
                 }
             ),
@@ -99,13 +101,11 @@ impl Advisor {
                  change its step size or `start`, and keep a `holdout` if it is meant to diverge."
             ),
             Doubt::NearlyZero { share } => format!(
-                "The error is 0, or nearly, in {:.0}% of the trials, so its median says nothing about the rate; {}.",
-                100.0 * share,
-                self.either("set `summary = \"mean\"`", "pass --mean")
+                "The error is 0, or nearly, in {:.0}% of the trials, so its median says nothing about the rate; {use_mean}.",
+                100.0 * share
             ),
             Doubt::Outliers { x } => format!(
-                "At {axis} = {x} a few trials with large errors make up much of the mean; {}, or find why they go astray.",
-                self.either("set `summary = \"median\"`", "leave out --mean")
+                "At {axis} = {x} a few trials with large errors make up much of the mean; {use_median}, or find why they fail."
             ),
             Doubt::TooSteep { known } => format!(
                 "The error falls faster than the model's known rate, n^({}), so the method may be favoured by \
@@ -117,24 +117,25 @@ impl Advisor {
                  this truth or start; draw `start` from a wider range, and try a `signal`."
             ),
             Doubt::FewSteps { x } => format!(
-                "At {axis} = {x} runs arrive within their first steps, too few to show a rate; raise `start`{}.",
+                "At {axis} = {x} runs reach the radius in their first steps, too few to show a rate; raise `start`{}.",
                 self.or_fit_above(x)
             ),
             Doubt::SmallRise { span, .. } => format!(
-                "The count changes by only {:.1} steps, too few to show its shape; widen the range of {axis}.",
-(10.0 * span).floor() / 10.0
+                "Over all sizes the step count changes by only {:.1} steps, too few to show how it grows; widen the range of {axis}.",
+                (10.0 * span).floor() / 10.0
             ),
-            Doubt::FixedStart => "The count does not grow, but all runs start at about one distance, which a lucky step may suit; \
+            Doubt::FixedStart => "The step count does not grow, but all runs start at about the same distance from the truth, \
+                 from which one lucky step may land on it; \
                  draw `start` from a range such as { from = 1, to = 2 }.".into(),
             Doubt::ShortRange { ratio } => format!(
                 "The sizes span only a factor of {ratio:.0}, over which a logarithm and a power look alike; widen the range of {axis}."
             ),
             Doubt::FewSizes { found } | Doubt::NoFit(RateError::TooFewSizes { found, .. }) => format!(
-                "With {found} size(s) any curve fits; give {axis} at least {} values.",
+                "With only {found} size(s) any curve fits; give {axis} at least {} values.",
                 if self.quantity == Quantity::Error { "three" } else { "four" }
             ),
             Doubt::NoFit(RateError::NoShape) => format!(
-                "The counts follow neither a logarithm nor one power; raise {}, or fit part of the range with {}.",
+                "The step counts follow neither a logarithm nor a single power; raise {}, or fit part of the range with {}.",
                 self.either("`trials`", "the number of trials"),
                 self.either("`fit = { from = …, to = … }` in [protocol]", "--from and --to")
             ),
@@ -142,35 +143,35 @@ impl Advisor {
                 "The size {axis} = {x} has no logarithm; leave it out{}.",
                 self.or_fit_above(x)
             ),
-            Doubt::NoFit(cause) => format!("There is no fit, since {cause}; {} if errors are often 0.", self.either("set `summary = \"mean\"`", "pass --mean")),
+            Doubt::NoFit(cause) => format!("There is no fit, since {cause}; {use_mean} if errors are often 0."),
             Doubt::Bends(Bend { x, before, after, .. }) => format!(
-                "This is not one power: the exponent is {} at the smaller sizes and {} from {axis} = {x}; \
+                "This is not one power law: the exponent is {} at the smaller sizes and {} from {axis} = {x}; \
                  add larger values of {axis}{}.",
                 number(before),
                 number(after),
                 self.or_fit_above(x.next_down())
             ),
             Doubt::Offset { slope } => format!(
-                "The count's slope on log axes is only {} at the larger sizes, so the fitted power has not taken over yet; \
+                "The step count's slope on log axes is only {} at the larger sizes, so the constant part of the fit still outweighs its power; \
                  add larger values of {axis}.",
                 number(slope)
             ),
-            Doubt::LuckyOpening { x } => format!(
-                "At {axis} = {x} many runs land within the radius in their first step, a piece of luck that flatters the \
-                 chosen iterate; raise `start`{}.",
+            Doubt::FirstStepArrival { x } => format!(
+                "At {axis} = {x} many runs land within the radius in their first step, by luck, which makes the \
+                 selected iterate look too good; raise `start`{}.",
                 self.or_fit_above(x)
             ),
-            Doubt::Drift { later } => format!(
-                "Over the larger half of the sizes the exponent is {}, so it may still be on its way to the claim; \
+            Doubt::Drift { upper_half } => format!(
+                "Over the larger half of the sizes the exponent is {}, so it may still be moving towards the claimed one; \
                  add larger values of {axis}, or more trials.",
-                number(later)
+                number(upper_half)
             ),
             Doubt::Plateau { x } => format!(
-                "The count stops growing from {axis} = {x}, as it would at a cap; allow more steps{}, or pass --budget if there was none.",
+                "The step count stops growing from {axis} = {x}, as it would at a cap; allow more steps{}, or pass --budget if there was none.",
                 self.or_fit_below(x)
             ),
             Doubt::Concave => format!(
-                "The count levels off, as a logarithm also does when the start is near the radius; raise `start`, or {}.",
+                "The step count levels off, as a logarithm also does when the start is near the radius; raise `start`, or {}.",
                 self.either("claim `{ at_most = \"log\" }`", "pass --relation at-most")
             ),
         }

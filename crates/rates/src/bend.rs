@@ -2,7 +2,7 @@
 
 use crate::IntervalKind;
 use crate::bootstrap::TAIL;
-use crate::family::Family;
+use crate::box_cox::BoxCox;
 use crate::noise::{Noise, student_quantile};
 use crate::power_law::{LogAxis, larger_half};
 
@@ -60,7 +60,7 @@ impl Bend {
     pub(crate) fn of_growth(x: &[f64], counts: &[f64], noise: &Noise) -> Option<Self> {
         let place = larger_half(x.len());
         let half = x.len() - place;
-        let (smaller, larger) = (Family::new(&x[..half]), Family::new(&x[place..]));
+        let (smaller, larger) = (BoxCox::new(&x[..half]), BoxCox::new(&x[place..]));
         let before = |counts: &[f64]| smaller.best(&counts[..half]).growth();
         let after = |counts: &[f64]| larger.best(&counts[place..]).growth();
         let change = noise.interval(counts, |counts| after(counts) - before(counts));

@@ -66,7 +66,7 @@ pub(crate) enum Doubt {
         x: f64,
     },
     /// Many runs jump into the radius of a singular truth, up to this size.
-    LuckyOpening {
+    FirstStepArrival {
         x: f64,
     },
     /// The typical run arrives within its first steps, up to this size.
@@ -93,7 +93,7 @@ pub(crate) enum Doubt {
     Bends(Bend),
     /// The larger half of the sizes has this exponent, which may be nearer to the limit.
     Drift {
-        later: f64,
+        upper_half: f64,
     },
     /// A table's count stops growing at this size, as an average of capped runs would.
     Plateau {
@@ -127,7 +127,7 @@ impl Doubt {
     }
 
     /// Whether it is a fault of the exponent, and not only of what a claim would make of it.
-    pub fn taints(self, tolerance: f64) -> bool {
+    pub fn discredits_estimate(self, tolerance: f64) -> bool {
         !matches!(self, Self::Concave | Self::Offset { .. } | Self::OtherRadius { .. })
             && self.concerns(Claim::about(0.0, tolerance), Verdict::Inconclusive)
     }
@@ -142,7 +142,9 @@ impl Doubt {
             Self::SmallRise { bound, .. } => (f64::NEG_INFINITY, bound),
             Self::Offset { slope } => (slope, slope),
             // The larger half is centred midway between the whole sweep's centre and its end.
-            Self::Drift { later } => (2.0 * later - interval.value, 2.0 * later - interval.value),
+            Self::Drift { upper_half } => {
+                (2.0 * upper_half - interval.value, 2.0 * upper_half - interval.value)
+            }
             // The count is a power of the radius.
             Self::OtherRadius { exponent, known } => {
                 (interval.low * known / exponent, interval.high * known / exponent)

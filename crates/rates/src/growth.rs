@@ -2,9 +2,9 @@
 //!
 //! A log-log slope cannot tell a logarithm from a small power; this family holds both.
 
-use crate::family::{Family, scale};
+use crate::box_cox::{BoxCox, scale};
 use crate::noise::{FINEST_MARGIN, Noise};
-use crate::power_law::{LogAxis, larger_half, later_slope};
+use crate::power_law::{LogAxis, larger_half, upper_half_slope};
 use crate::{Bend, Estimate, IntervalKind, RateError, Series, Summary};
 
 /// A count that rises by fewer steps than this shows no shape of its own.
@@ -28,7 +28,7 @@ pub struct Growth {
     /// The log-log slope over the larger half of the sizes. It tends to s if s is positive.
     pub final_slope: f64,
     /// The exponent over the larger half of the sizes.
-    pub later: f64,
+    pub upper_half: f64,
     /// A change of s beyond the noise, if there is one.
     pub bend: Option<Bend>,
 }
@@ -59,9 +59,9 @@ impl Series {
             Trend::Rising => shape(&x, &counts, &noise)?,
             _ => (slope, None),
         };
-        let (final_slope, half) = (later_slope(&x, &scales), larger_half(x.len()));
-        let later = match trend {
-            Trend::Rising if x.len() > 3 => Family::new(&x[half..]).best(&counts[half..]).growth(),
+        let (final_slope, half) = (upper_half_slope(&x, &scales), larger_half(x.len()));
+        let upper_half = match trend {
+            Trend::Rising if x.len() > 3 => BoxCox::new(&x[half..]).best(&counts[half..]).growth(),
             _ => final_slope,
         };
         Ok(Growth {
@@ -69,7 +69,7 @@ impl Series {
             trend,
             span,
             final_slope,
-            later,
+            upper_half,
             bend,
         })
     }
@@ -97,12 +97,12 @@ impl Trend {
 
 /// s, with an interval that allows for the noise and for the curve's misfit.
 fn shape(x: &[f64], counts: &[f64], noise: &Noise) -> Result<(Estimate, Option<Bend>), RateError> {
-    let family = Family::new(x);
+    let family = BoxCox::new(x);
     let best = family.best(counts);
     if !best.growth().is_finite() {
         return Err(RateError::NoShape);
     }
-    let widened = noise.with_misfit(counts, best.misfit, x.len() - 3);
+    let widened = noise.with_lack_of_fit(counts, best.rss, x.len() - 3);
     let growth = |counts: &[f64]| family.best(counts).growth();
     let exponent = widened.as_ref().unwrap_or(noise).interval(counts, growth);
     Ok(match noise.kind {

@@ -58,16 +58,16 @@ impl Noise {
         (0..summaries.len()).map(|size| (width(size) / (2.0 * NORMAL)).powi(2)).collect()
     }
 
-    /// The noise with a scatter added that accounts for a fit's `misfit`, the sum of its squared
+    /// The noise with a scatter added that accounts for a fit's `rss`, the sum of its squared
     /// relative residuals. `None` if the trials and the rounding explain it at the 5% level, or
     /// if the interval comes from the residuals anyway.
-    pub fn with_misfit(&self, summaries: &[f64], misfit: f64, freedom: usize) -> Option<Self> {
+    pub fn with_lack_of_fit(&self, summaries: &[f64], rss: f64, freedom: usize) -> Option<Self> {
         if self.kind == IntervalKind::Regression {
             return None;
         }
         let quantile = ChiSquared::new(freedom as f64).ok()?.inverse_cdf(1.0 - 2.0 * TAIL);
         let variance = self.variances(summaries).iter().sum::<f64>() / summaries.len() as f64;
-        let excess = Some(misfit - quantile * variance).filter(|&excess| excess > 0.0)?;
+        let excess = Some(rss - quantile * variance).filter(|&excess| excess > 0.0)?;
         let scatter = (excess / freedom as f64).sqrt() * student_t(freedom) / NORMAL;
         let mut draws = Draws::new(b"flatrate: a curve's lack of fit.");
         Some(self.clone().map(|value| value * (scatter * draws.normal()).exp()))

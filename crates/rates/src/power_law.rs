@@ -3,24 +3,16 @@
 use crate::noise::{FINEST_MARGIN, Noise, student_t};
 use crate::{Bend, Estimate, IntervalKind, RateError, Series, Summary};
 
-/// The fit ln y = `intercept` + `exponent` · ln x.
+/// The fit of a line with slope `exponent` to ln y against ln x.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PowerLaw {
     pub exponent: Estimate,
-    pub intercept: f64,
     /// The slopes between neighbouring sizes, which show curvature that the fit hides.
     pub local_slopes: Vec<LocalSlope>,
     /// The slope over the larger half of the sizes.
-    pub later: f64,
+    pub upper_half: f64,
     /// The clearest change of slope, if there is one beyond the noise.
     pub bend: Option<Bend>,
-}
-
-impl PowerLaw {
-    /// The fitted summary at size `x`.
-    pub fn at(&self, x: f64) -> f64 {
-        (self.intercept + self.exponent.value * x.ln()).exp()
-    }
 }
 
 /// The log-log slope between two neighbouring sizes.
@@ -55,9 +47,8 @@ impl Series {
         };
         Ok(PowerLaw {
             exponent,
-            intercept: mean_log(&y) - exponent.value * mean_log(&x),
             local_slopes: (1..x.len()).map(local).collect(),
-            later: later_slope(&x, &y),
+            upper_half: upper_half_slope(&x, &y),
             bend: Bend::of_slope(&x, &y, &noise),
         })
     }
@@ -89,19 +80,19 @@ impl LogAxis {
         pairs().map(|(u, value)| value - level - slope * u).collect()
     }
 
-    fn misfit(&self, y: &[f64]) -> f64 {
+    fn rss(&self, y: &[f64]) -> f64 {
         self.residuals(y.iter().map(|y| y.ln())).iter().map(|r| r * r).sum()
     }
 
     /// The half-width of a 95% interval for one ln y, from the residuals.
     fn margin_of_a_point(&self, y: &[f64]) -> f64 {
         let freedom = y.len() - 2;
-        student_t(freedom) * (self.misfit(y) / freedom as f64).sqrt()
+        student_t(freedom) * (self.rss(y) / freedom as f64).sqrt()
     }
 
     /// The slope, with an interval that allows for the noise and for the line's misfit.
     pub fn estimate(&self, y: &[f64], noise: &Noise) -> Estimate {
-        let widened = noise.with_misfit(y, self.misfit(y), y.len() - 2);
+        let widened = noise.with_lack_of_fit(y, self.rss(y), y.len() - 2);
         let slope = widened.as_ref().unwrap_or(noise).interval(y, |y| self.slope(y));
         match noise.kind {
             IntervalKind::Bootstrap => slope,
@@ -117,7 +108,7 @@ pub(crate) fn larger_half(sizes: usize) -> usize {
     (sizes - 1) / 2
 }
 
-pub(crate) fn later_slope(x: &[f64], y: &[f64]) -> f64 {
+pub(crate) fn upper_half_slope(x: &[f64], y: &[f64]) -> f64 {
     let half = larger_half(x.len());
     LogAxis::new(&x[half..]).slope(&y[half..])
 }

@@ -1,9 +1,9 @@
-//! The one place where verdicts are given: a claim is confirmed or refuted only if the sweep could
-//! have shown otherwise.
+//! The one place where verdicts are given. A claim is confirmed or refuted only if no flaw in the
+//! sweep's design, such as too low a cap on steps, could explain the exponent.
 
 use crate::advice::Advisor;
+use crate::diagnostics::Diagnostics;
 use crate::doubt::Doubt;
-use crate::scrutiny::Scrutiny;
 use crate::{
     AtSize, Claim, Estimate, Evidence, Growth, IntervalKind, LocalSlope, Point, PowerLaw, Quantity,
     RateError, Series, Trend, Verdict,
@@ -21,14 +21,6 @@ impl Fit {
         match self {
             Self::Power(law) => law.exponent,
             Self::Growth(growth) => growth.exponent,
-        }
-    }
-
-    /// The exponent over the larger half of the sizes.
-    pub(crate) fn later(&self) -> f64 {
-        match self {
-            Self::Power(law) => law.later,
-            Self::Growth(growth) => growth.later,
         }
     }
 }
@@ -70,9 +62,10 @@ impl Rate {
         let point = |size: &AtSize| Point::of(size.x, values(size), summary).ok();
         let advisor = Advisor::new(evidence, sizes.iter().map(|size| size.x).collect());
         let (doubts, interval_kind) = match &series {
-            Ok(series) => {
-                (Scrutiny { evidence, sizes, series, fit: &fit }.doubts(), series.interval_kind())
-            }
+            Ok(series) => (
+                Diagnostics { evidence, sizes, series, fit: &fit }.doubts(),
+                series.interval_kind(),
+            ),
             Err(cause) => (vec![Doubt::NoFit(*cause)], IntervalKind::Regression),
         };
         let points = match &series {
@@ -100,8 +93,12 @@ impl Rate {
     /// Why the exponent should not be quoted as the method's rate, with what to change.
     pub fn caution(&self) -> Option<String> {
         let tolerance = self.advisor.quantity.usual_tolerance();
-        let doubts: Vec<_> =
-            self.doubts.iter().copied().filter(|doubt| doubt.taints(tolerance)).collect();
+        let doubts: Vec<_> = self
+            .doubts
+            .iter()
+            .copied()
+            .filter(|doubt| doubt.discredits_estimate(tolerance))
+            .collect();
         doubts.first().map(|&doubt| self.explain(doubt, &doubts))
     }
 
@@ -121,11 +118,13 @@ impl Rate {
                 };
             }
         }
-        let taint = doubts.iter().find(|doubt| doubt.taints(claim.tolerance));
+        let flaw = doubts.iter().find(|doubt| doubt.discredits_estimate(claim.tolerance));
         let is_log = self.trend() == Some(Trend::Rising) && claim.exponent == 0.0;
-        let note = match (claim.judge(possible), taint) {
+        let note = match (claim.judge(possible), flaw) {
             (Verdict::Inconclusive, _) => self.advisor.too_wide(),
-            (_, Some(&doubt)) => self.explain(doubt, &doubts) + " The verdict holds all the same.",
+            (_, Some(&doubt)) => {
+                self.explain(doubt, &doubts) + " This does not change the verdict."
+            }
             (Verdict::Confirmed, _) if is_log && possible.low > claim.tolerance / 2.0 => {
                 self.advisor.small_power()
             }
@@ -151,6 +150,6 @@ impl Rate {
     fn explain(&self, doubt: Doubt, doubts: &[Doubt]) -> String {
         let also_bends = !doubt.is_bend() && doubts.iter().any(|doubt| doubt.is_bend());
         self.advisor.explain(doubt)
-            + if also_bends { " As it stands, it is not one power." } else { "" }
+            + if also_bends { " The curve also bends: it is not one power law." } else { "" }
     }
 }

@@ -80,7 +80,7 @@ pub fn tuning(plan: &Plan, tuned: &Tuned) -> Table {
         _ => "score",
     };
     let least = tuned.grid[tuned.chosen].score;
-    let mut table = Table::new(["settings", criterion, "against the choice", "error"])
+    let mut table = Table::new(["settings", criterion, "relative to the chosen", "error"])
         .title(method_name(&tuned.label));
     for (index, point) in tuned.grid.iter().enumerate() {
         let against = match point.score {
@@ -133,7 +133,7 @@ pub fn warnings(analysis: &Analysis) -> Vec<String> {
     warnings.extend(fitted_range(&analysis.plan));
     if analysis.missed_precision() {
         warnings.push(format!(
-            "The cap of {} trials came before the precision that was asked for.",
+            "The intervals are still wider than `precision` at the most trials allowed, {}.",
             analysis.trials
         ));
     }

@@ -12,7 +12,10 @@ use super::{Page, diagnostics, latex, verdicts};
 const MOST_MISSING: usize = 12;
 
 /// The figures, the LaTeX table and the page, each with its file's name.
-pub fn files(analysis: &Analysis, manifest: &Manifest) -> io::Result<Vec<(String, Vec<u8>)>> {
+pub(crate) fn files(
+    analysis: &Analysis,
+    manifest: &Manifest,
+) -> io::Result<Vec<(String, Vec<u8>)>> {
     let methods: Vec<_> = analysis.methods.iter().collect();
     let error = Figure::new([charts::error_panel(analysis, &methods)]).draw();
     let cost = [(Cost::Steps, "Iterations"), (Cost::Passes, "Passes over the data")]
@@ -67,9 +70,9 @@ fn page(analysis: &Analysis, manifest: &Manifest, error: &Drawing, cost: &Drawin
         page.heading("Missing trials").code(&lines.join("\n"));
     }
     let key = charts::key(analysis);
-    page.heading("Figures").figure(error, format!("Error by size. {key}"), Some("error")).figure(
+    page.heading("Figures").figure(error, format!("The error, which is the distance from the true parameter, at each size. {key}"), Some("error")).figure(
         cost,
-        format!("The work to bring the error within the radius. {key}"),
+        format!("The work until the error first falls to the radius. A pass is one reading of the data, as for a gradient. {key}"),
         Some("cost"),
     );
     add_diagnostics(&mut page, analysis, Page::heading);
@@ -90,14 +93,15 @@ pub fn add_diagnostics(
     let plan = &analysis.plan;
     if plan.sizes.len() > 1 && !analysis.methods.is_empty() {
         section(page, "Local slopes");
-        page.paragraph("The error's slope between neighbouring sizes, with its 95% interval. A drift shows curvature that the fit hides.")
+        page.paragraph("The error's slope between neighbouring sizes, with its 95% interval. If it changes steadily with the size, one exponent does not describe the error.")
             .table(&diagnostics::local_slopes(analysis));
     }
     if let Some(size) = plan.sizes.last().filter(|_| !analysis.pairings.is_empty()) {
         section(page, "Paired comparisons");
         page.paragraph(format!(
-            "Two methods on the same trials at {} = {}: the median ratio with its 95% interval, where under 1 \
-             favours the first, and the trials that the first won, tied and lost. Passes are those to the radius.",
+            "Two methods on the same trials at {} = {}: the median of the first one's result divided by the \
+             second's, with its 95% interval, and the number of trials in which the first did better, the same and \
+             worse. A ratio under 1 favours the first. Passes are counted until the error falls to the radius.",
             charts::symbol(plan),
             size.x
         ))
@@ -105,21 +109,28 @@ pub fn add_diagnostics(
     }
     section(page, "Outcomes");
     page.paragraph(
-        "Over all sizes. No run is dropped: the path up to a divergence or a breakdown counts, and a run that \
-         missed the radius took infinitely many steps. EGD is meant to diverge after it reaches the radius.",
+        "How the runs ended, over all sizes. A run broke down if its method could take no further step, say at a \
+         singular Hessian. No run is dropped: its iterates up to a divergence or a breakdown are scored, and one \
+         that never reached the radius counts as infinitely many steps. EGD is meant to diverge after it reaches \
+         the radius.",
     )
     .table(&diagnostics::outcomes(analysis));
     if let Some(tuning) = plan.tuning.filter(|_| !analysis.tuned.is_empty()) {
         section(page, "Tuning");
         page.paragraph(format!(
-            "Each setting ran {} trials at each size, on seeds that the results do not use. A figure is the \
-             geometric mean over the sizes of the median; their spread is the method's sensitivity.",
+            "Each setting ran {} trials at each size, on seeds that the results do not use. Each number is the \
+             geometric mean over the sizes of the median over the trials. The more the rows differ, the more the \
+             method depends on its tuning.",
             tuning.trials
         ));
         for tuned in &analysis.tuned {
             page.table(&diagnostics::tuning(plan, tuned));
         }
     }
-    section(page, "Settings");
+    section(page, "Settings").paragraph(
+        "In the protocol, start is the first iterate's distance from the truth, and holdout is the share of the \
+         rows that is kept out to select an iterate. steps=A..B means that a run goes on until its error settles, \
+         for at least A steps and at most B.",
+    );
     page.table(&diagnostics::settings(analysis));
 }

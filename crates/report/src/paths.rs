@@ -20,7 +20,7 @@ pub fn figure(traces: &[(impl AsRef<str>, Trace)], radius: f64, title: impl Into
     // The start has cost nothing, which a log axis cannot show.
     let spent = |_, passes: f64| (passes > 0.0).then_some(passes);
     let by_passes = panel(traces, radius, Axis::log("passes over the data"), |_| true, spent);
-    Figure::new([by_steps.title(title), by_passes.title("The same by cost")])
+    Figure::new([by_steps.title(title), by_passes.title("The same runs by passes over the data")])
 }
 
 /// Error along `x`, where `place` puts an iterate from its step and its passes. The methods for

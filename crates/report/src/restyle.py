@@ -47,7 +47,7 @@ def draw_curve(axes: Axes, rows: Rows) -> None:
     if kind == "level":
         axes.axhline(y[0], color=look["colour"], ls=line, lw=0.9, label=label)
         return
-    loose = kind in ("scatter", "diamond", "cells")
+    loose = kind in ("diamond", "cells")
     axes.plot(
         x,
         y,

@@ -9,11 +9,13 @@ use super::numbers::{decimal, fraction, marked_exponent};
 use super::{Table, method_name};
 
 /// How to read the table.
-pub const KEY: &str = "The exponent of the error is its slope on log axes. That of the iterations is s in \
-    the fit a + b·(xˢ − 1)/s to the steps that reach the radius at size x, where 0 means logarithmic growth; \
-    for a count that is level or falling, it is the slope on log axes. A claim is confirmed if the 95% interval \
-    lies inside its tolerance, and refuted if it lies wholly outside, provided that the sweep could have shown \
-    otherwise. A dagger (†) marks an exponent that is not reliable as the method's rate, and the note says why.";
+pub const KEY: &str = "Each exponent is the power of the swept size x that a quantity follows. For the \
+    error, it is the slope on log axes. The iterations are the steps until the error first falls to the radius, \
+    which is the error that counts as accurate enough. Their exponent is s in the fit a + b·(xˢ − 1)/s, with constants \
+    a and b, so 1/2 means growth like √x and 0 like log x; if they are marked level or falling, it is the slope on \
+    log axes. A claim is confirmed if the whole 95% interval lies in the claimed range, and refuted if none of it \
+    does. It is inconclusive otherwise, and also if a flaw in the experiment, such as too few steps, could explain \
+    the exponent. A dagger (†) marks an exponent that is not reliable as the method's rate, and the note says why.";
 
 /// A row for each finding, with its source and note if `in_full` is set. Empty columns are left out.
 pub fn table(analyses: &[Analysis], in_full: bool) -> Table {
@@ -30,7 +32,7 @@ pub fn table(analyses: &[Analysis], in_full: bool) -> Table {
     let mut table = Table::new(header);
     for analysis in analyses {
         for finding in &analysis.findings {
-            let budget = if finding.budget { ", at this budget" } else { "" };
+            let budget = if finding.budget { ", with the steps capped as given" } else { "" };
             let size = symbol(&analysis.plan);
             let claim = finding.claim.map(|claim| claimed(claim, finding.quantity, size) + budget);
             table.push([
@@ -74,10 +76,21 @@ pub fn notes(analyses: &[Analysis]) -> Vec<String> {
     lines
 }
 
-/// The short table for a terminal, with the notes below it.
+/// The short table for a terminal, with a key and the notes below it.
 pub fn text(analyses: &[Analysis]) -> String {
     let title = if let [only] = analyses { &only.plan.title } else { "" };
-    let notes = notes(analyses).into_iter().map(|note| format!("\n{note}\n"));
+    let size = if let [only] = analyses { symbol(&only.plan) } else { "size" };
+    let has_dagger = analyses.iter().flat_map(|all| &all.findings).any(|row| row.is_doubtful);
+    let key = format!(
+        "Each quantity follows {size}^exponent. Iterations are the steps until the error falls to the\n\
+         experiment's radius; for them, an exponent of 0 means growth like log {size}.{}",
+        if has_dagger {
+            "\n† marks an exponent that is not reliable, for the reason below."
+        } else {
+            ""
+        }
+    );
+    let notes = [key].into_iter().chain(notes(analyses)).map(|note| format!("\n{note}\n"));
     super::terminal(&table(analyses, false).title(title)) + &String::from_iter(notes)
 }
 

@@ -25,8 +25,8 @@ pub fn close(group: &mut Group, missing: Option<Missing>) -> Result<(), Row> {
     if missing.is_none() && group.rows.iter().any(is_gap) {
         let mut trials = HashMap::<u64, usize>::new();
         group.rows.iter().for_each(|row| *trials.entry(row.x.to_bits()).or_default() += 1);
-        let has_company = |row: &Row| is_gap(row) && trials[&row.x.to_bits()] > 1;
-        if let Some(place) = group.rows.iter().position(has_company) {
+        let is_among_trials = |row: &Row| is_gap(row) && trials[&row.x.to_bits()] > 1;
+        if let Some(place) = group.rows.iter().position(is_among_trials) {
             return Err(group.rows.swap_remove(place));
         }
     }

@@ -17,10 +17,10 @@ const OUTCOMES: &str = "converged success outcome message reason";
 /// The columns that may be factors of the table's design.
 pub struct Factors {
     names: Vec<String>,
-    candidates: Vec<Candidate>,
+    candidates: Vec<PossibleFactor>,
 }
 
-struct Candidate {
+struct PossibleFactor {
     column: usize,
     is_text: bool,
     /// For each value, its rows in each group at each size.
@@ -41,7 +41,7 @@ impl Factors {
             let name = name.to_lowercase();
             is_free(*index) && !is_measured(&name) && !counts_trials(&name)
         });
-        let candidates = candidates.map(|(column, Column { kind, .. })| Candidate {
+        let candidates = candidates.map(|(column, Column { kind, .. })| PossibleFactor {
             column,
             is_text: *kind == Kind::Text,
             levels: HashMap::new(),
@@ -58,7 +58,7 @@ impl Factors {
 
     /// Takes in one row's cells of [`Self::columns`].
     pub fn count(&mut self, group: usize, x: f64, cells: &[String]) {
-        for (Candidate { levels, .. }, cell) in self.candidates.iter_mut().zip(cells) {
+        for (PossibleFactor { levels, .. }, cell) in self.candidates.iter_mut().zip(cells) {
             if levels.len() <= MOST_LEVELS && !levels.contains_key(cell) {
                 levels.insert(cell.clone(), BTreeMap::new());
             }
@@ -87,7 +87,7 @@ impl Factors {
     }
 }
 
-impl Candidate {
+impl PossibleFactor {
     /// Whether, in some group, two of its values each have a curve of their own.
     fn is_factor(&self) -> bool {
         if self.levels.len() > MOST_LEVELS || self.numbers_trials() {

@@ -96,9 +96,7 @@ fn solve<'a>(
 }
 
 fn measure() -> Result<Vec<Row>> {
-    let mut registry = flatrate_core::Registry::default();
-    flatrate_optimizers::register(&mut registry);
-    let lbfgs = registry.optimizer("lbfgs")?.build(&Settings::default())?;
+    let lbfgs = flatrate::registry().optimizer("lbfgs")?.build(&Settings::default())?;
     let (truth, mut table) = (Seed::new(2).direction(DIM), Vec::new());
     let mut start = truth.clone();
     add_scaled(&mut start, 0.5, &Seed::new(3).direction(DIM));
@@ -118,13 +116,8 @@ fn measure() -> Result<Vec<Row>> {
         };
 
         let theirs = |problem| solve(problem, Landweber::new(ETA), &start);
-        table.extend(compare(
-            format!("`{model}`, GD"),
-            ours(&Gd { eta: ETA }, STEPS),
-            problems,
-            theirs,
-            AGREEMENT,
-        )?);
+        let gd = ours(&Gd { eta: ETA }, STEPS);
+        table.extend(compare(format!("`{model}`, GD"), gd, problems, theirs, AGREEMENT)?);
 
         let is_flat = |theta: &Vec<f64>| {
             plain.gradient(theta).is_ok_and(|slope| norm(&slope) < SMALL_GRADIENT)

@@ -18,7 +18,7 @@ use flatrate_kernels::Rows;
 use flatrate_models::{Data, glm, gmm};
 
 use crate::Result;
-use crate::measure::Row;
+use crate::measure::{Row, once};
 use crate::python::Python;
 
 /// One table of the page.
@@ -87,4 +87,10 @@ fn run(experiment: &Experiment, threads: usize) -> Result<Records> {
         (rayon::ThreadPoolBuilder::new().num_threads(threads).build()?, Records::default());
     pool.install(|| sweep(experiment, &mut records, Shard::WHOLE, &()))?;
     Ok(records)
+}
+
+/// The seconds that [`run`] takes on one thread.
+fn time_once(experiment: &Experiment) -> Result<f64> {
+    let (seconds, records) = once(|| run(experiment, 1));
+    records.map(|_| seconds)
 }

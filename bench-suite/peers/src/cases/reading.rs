@@ -1,7 +1,6 @@
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use std::process::Command;
 
 use flatrate::fit::{self, Columns, Dataset, Model, Options};
 use flatrate_core::Seed;
@@ -9,7 +8,7 @@ use serde_json::json;
 
 use super::{Case, draw};
 use crate::Result;
-use crate::machine::peak_mebibytes;
+use crate::machine::{cost_in_child, print_cost};
 use crate::measure::{Row, Timing, best, once};
 use crate::python::{Python, scratch};
 
@@ -35,9 +34,7 @@ fn measure(python: &mut Python) -> Result<Vec<Row>> {
     let (reading, data) = one_core.install(|| best(|| read(&path)));
     let squares = sums_of_squares(data?);
     let peers: Vec<Timing> = python.call("fitting.read_csv", json!({ "path": path }))?;
-    let output = Command::new(std::env::current_exe()?).arg(CHILD).arg(&path).output()?;
-    let failure = |_| String::from_utf8_lossy(&output.stderr).into_owned();
-    let (fitting, peak): (f64, f64) = serde_json::from_slice(&output.stdout).map_err(failure)?;
+    let (fitting, peak) = cost_in_child(CHILD, &path)?;
     fs::remove_file(path)?;
 
     let mut table = Row::ours("Reading", reading).with_peers(&peers, &squares, 1.0)?;
@@ -81,6 +78,5 @@ pub fn child(path: &str) -> Result<()> {
     if !found?.status.is_success() {
         return Err("the fit failed".into());
     }
-    println!("[{seconds}, {}]", peak_mebibytes()?);
-    Ok(())
+    print_cost(seconds)
 }

@@ -1,12 +1,10 @@
-use std::process::Command;
-
 use flatrate_harness::{Experiment, Purpose, Record, Records};
 
 use super::sweeps::{GLM_SWEEP, GMM_SWEEP, SIZES};
-use super::{Case, experiment, run};
+use super::{Case, experiment, run, time_once};
 use crate::Result;
-use crate::machine::peak_mebibytes;
-use crate::measure::{Row, best, once};
+use crate::machine::{cost_in_child, print_cost};
+use crate::measure::{Row, best};
 
 pub const THREADS: Case = Case {
     name: "threads",
@@ -60,11 +58,7 @@ fn in_order(experiment: &Experiment, records: &Records) -> Vec<Record> {
 }
 
 fn billion() -> Result<Vec<Row>> {
-    let cost = |rows: &str| -> Result<(f64, f64)> {
-        let output = Command::new(std::env::current_exe()?).args([CHILD, rows]).output()?;
-        let failure = |_| String::from_utf8_lossy(&output.stderr).into_owned();
-        Ok(serde_json::from_slice(&output.stdout).map_err(failure)?)
-    };
+    let cost = |rows| cost_in_child(CHILD, rows);
     let ((tenth, _), (seconds, mebibytes)) = (cost("100000000")?, cost("1000000000")?);
     let (time, memory) =
         (Row::ours("Time", seconds), Row::ours("Peak memory", mebibytes).measured_in("MiB"));
@@ -75,9 +69,5 @@ fn billion() -> Result<Vec<Row>> {
 
 /// Prints the seconds and the peak MiB of one trial.
 pub fn child(rows: &str) -> Result<()> {
-    let experiment = experiment(&GLM_SWEEP.text(&format!("[{rows}]"), 1))?;
-    let (seconds, records) = once(|| run(&experiment, 1));
-    records?;
-    println!("[{seconds}, {}]", peak_mebibytes()?);
-    Ok(())
+    print_cost(time_once(&experiment(&GLM_SWEEP.text(&format!("[{rows}]"), 1))?)?)
 }

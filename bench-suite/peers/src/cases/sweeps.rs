@@ -2,9 +2,9 @@ use flatrate_core::{Sampling, Seed};
 use flatrate_harness::{Purpose, Trial};
 use serde_json::{Value, json};
 
-use super::{Case, draw, experiment, run};
+use super::{Case, draw, experiment, time_once};
 use crate::Result;
-use crate::measure::{AGREEMENT, Row, Timing, once};
+use crate::measure::{AGREEMENT, Row, Timing};
 use crate::python::{Python, export};
 
 pub const GLM: Case = Case {
@@ -103,8 +103,7 @@ fn compare(python: &mut Python, sweep: &Sweep) -> Result<Vec<Row>> {
     }
     let peers: Vec<Timing> =
         python.call("sweeps.sweep", json!({ "model": sweep.model, "trials": trials }))?;
-    let (seconds, records) = once(|| run(&experiment, 1));
-    records?;
+    let seconds = time_once(&experiment)?;
     let ours = Row::ours("One trial at every n", seconds / TRIALS as f64);
     let mut table = vec![ours.clone()];
     for peer in &peers {

@@ -1,6 +1,6 @@
-use super::{Case, experiment, run};
+use super::{Case, experiment, time_once};
 use crate::Result;
-use crate::measure::{Row, once};
+use crate::measure::Row;
 
 pub const CASE: Case = Case {
     name: "wide",
@@ -53,10 +53,8 @@ fn measure() -> Result<Vec<Row>> {
             "seed = 1\ntrials = {trials}\nn = [{n}]\nmodel = {{ name = '{model}', {settings} }}\n\
              protocol = {{ start = 0.5, radius = 0.1 }}\noptimizer = {METHODS}"
         ))?;
-        let (seconds, records) = once(|| run(&experiment, 1));
-        records?;
         let work = format!("`{model}`, n = {n}, {settings}");
-        Ok(Row::ours(work.trim_end_matches(", "), seconds / trials as f64))
+        Ok(Row::ours(work.trim_end_matches(", "), time_once(&experiment)? / trials as f64))
     };
     SETTINGS.iter().map(time).collect()
 }

@@ -2,9 +2,9 @@
 
 use flatrate_core::Seed;
 
-pub struct Dice(Box<dyn FnMut() -> f64>);
+pub struct Random(Box<dyn FnMut() -> f64>);
 
-impl Dice {
+impl Random {
     pub fn new(seed: Seed) -> Self {
         Self(Box::new(seed.uniforms()))
     }

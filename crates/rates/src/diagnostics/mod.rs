@@ -11,11 +11,11 @@ use crate::{AtSize, Evidence, Fit, Quantity, RateError, Series, Summary, Trend};
 const CONSTANT: f64 = 0.02;
 /// With this share of trials at 0 or failed, the median is near their edge.
 const LARGE_SHARE: f64 = 0.3;
-/// The first steps show how a method opens, and not its rate.
+/// A count of this many steps or fewer depends on the start, and not on the method's rate.
 const FEWEST_STEPS: f64 = 1.0;
 
 /// The sizes of a sweep that are fitted, with their fit.
-pub(crate) struct Scrutiny<'a> {
+pub(crate) struct Diagnostics<'a> {
     pub evidence: &'a Evidence,
     pub sizes: Vec<&'a AtSize>,
     pub series: &'a Series,
@@ -29,7 +29,7 @@ struct Starts {
     variance: f64,
 }
 
-impl Scrutiny<'_> {
+impl Diagnostics<'_> {
     /// The doubts, causes before their symptoms.
     pub fn doubts(&self) -> Vec<Doubt> {
         let starts: Option<Vec<Starts>> = self.sizes.iter().map(|size| Starts::of(size)).collect();
@@ -44,8 +44,8 @@ impl Scrutiny<'_> {
                 self.no_progress(&summaries, &starts),
                 self.failures(),
                 self.wrong_summary(),
-                self.too_good(&summaries),
-                self.lucky_opening(),
+                self.better_than_theory(&summaries),
+                self.first_step_arrival(),
             ]),
             Quantity::Iterations => doubts.extend([
                 self.wrong_radius(),
@@ -61,18 +61,19 @@ impl Scrutiny<'_> {
             Ok(Fit::Power(law)) => doubts.extend([
                 (found <= 2).then_some(Doubt::FewSizes { found }),
                 law.bend.map(Doubt::Bends),
+                Some(Doubt::Drift { upper_half: law.upper_half }),
             ]),
             Ok(Fit::Growth(growth)) => doubts.extend([
                 (found <= 3).then_some(Doubt::FewSizes { found }),
-                self.shapeless(growth, &starts),
+                self.too_little_growth(growth, &starts),
                 growth.bend.map(Doubt::Bends),
                 (growth.trend == Trend::Rising && growth.exponent.high < 0.0)
                     .then_some(Doubt::Concave),
                 (growth.trend == Trend::Rising && growth.final_slope < growth.exponent.low)
                     .then_some(Doubt::Offset { slope: growth.final_slope }),
+                Some(Doubt::Drift { upper_half: growth.upper_half }),
             ]),
         }
-        doubts.push(self.fit.as_ref().ok().map(|fit| Doubt::Drift { later: fit.later() }));
         doubts.into_iter().flatten().collect()
     }
 

@@ -1,6 +1,6 @@
 //! The doubts about an error.
 
-use super::{CONSTANT, FEWEST_STEPS, LARGE_SHARE, Scrutiny, Starts};
+use super::{CONSTANT, Diagnostics, FEWEST_STEPS, LARGE_SHARE, Starts};
 use crate::doubt::Doubt;
 use crate::series::quantile;
 use crate::{AtSize, Fit, Observation, Summary, tolerance};
@@ -10,8 +10,8 @@ use crate::{AtSize, Fit, Observation, Summary, tolerance};
 const UNSETTLED: f64 = 0.03;
 /// An error above this share of the start's has hardly moved.
 const NO_PROGRESS: f64 = 0.5;
-/// Such errors sway a mean if they make up this share of it.
-const SWAY: f64 = 0.2;
+/// Such errors dominate a mean if they make up this share of it.
+const STUCK_SHARE: f64 = 0.2;
 /// An error this far below the upper quartile is nearly 0, and one this far below the known rate
 /// is not an estimate's.
 const NEGLIGIBLE: f64 = 0.02;
@@ -20,7 +20,7 @@ const ROUNDING: f64 = 1e-6;
 /// The exponent of a regular model's error.
 const REGULAR: f64 = -0.5;
 
-impl Scrutiny<'_> {
+impl Diagnostics<'_> {
     pub(super) fn still_falling(&self, summaries: &[f64]) -> Option<Doubt> {
         let (mut largest, mut greatest_fall, mut has_arrived) = (None, 0.0f64, true);
         for (size, &summary) in self.sizes.iter().zip(summaries) {
@@ -58,10 +58,12 @@ impl Scrutiny<'_> {
             };
             // At the largest size, no sound run ends near its start.
             let largest = &self.sizes.last()?.trials;
-            let astray = largest.iter().filter(|trial| is_astray(trial));
-            let is_swayed = astray.map(|trial| trial.value).sum::<f64>()
-                > SWAY * largest.iter().map(|trial| trial.value).sum::<f64>();
-            return self.last(|size| is_skewed(size) || is_swayed).map(|x| Doubt::Outliers { x });
+            let stuck = largest.iter().filter(|trial| made_no_progress(trial));
+            let is_dominated = stuck.map(|trial| trial.value).sum::<f64>()
+                > STUCK_SHARE * largest.iter().map(|trial| trial.value).sum::<f64>();
+            return self
+                .last(|size| is_skewed(size) || is_dominated)
+                .map(|x| Doubt::Outliers { x });
         }
         let shares: Vec<f64> = self.sizes.iter().map(|size| share_near_zero(size)).collect();
         let share = shares.iter().sum::<f64>() / shares.len() as f64;
@@ -72,7 +74,7 @@ impl Scrutiny<'_> {
         }
     }
 
-    pub(super) fn too_good(&self, summaries: &[f64]) -> Option<Doubt> {
+    pub(super) fn better_than_theory(&self, summaries: &[f64]) -> Option<Doubt> {
         let is_tiny = |size: usize| {
             self.sizes[size].known_rate.is_some_and(|rate| summaries[size] < NEGLIGIBLE * rate)
         };
@@ -87,7 +89,7 @@ impl Scrutiny<'_> {
 
     /// Near a regular truth all iterates within the radius are about as good. Near a singular one,
     /// a jump may land closer than the estimate ever does.
-    pub(super) fn lucky_opening(&self) -> Option<Doubt> {
+    pub(super) fn first_step_arrival(&self) -> Option<Doubt> {
         self.power_of_n(|size| size.known_rate).filter(|&power| power > REGULAR + CONSTANT)?;
         let is_lucky = |size: usize| {
             let trials = &self.sizes[size].trials;
@@ -96,17 +98,18 @@ impl Scrutiny<'_> {
                 .filter(|trial| trial.arrival.is_some_and(|steps| steps <= FEWEST_STEPS));
             lucky.count() as f64 >= LARGE_SHARE * trials.len() as f64
         };
-        self.last(is_lucky).map(|x| Doubt::LuckyOpening { x })
+        self.last(is_lucky).map(|x| Doubt::FirstStepArrival { x })
     }
 }
 
-fn is_astray(trial: &Observation) -> bool {
+fn made_no_progress(trial: &Observation) -> bool {
     trial.start.is_some_and(|start| trial.value > NO_PROGRESS * start)
 }
 
-/// Beside a run that went astray any sound error looks like 0, so those set no scale.
+/// Beside a run that made no progress any sound error looks like 0, so those set no scale.
 fn share_near_zero(size: &AtSize) -> f64 {
-    let sound = size.trials.iter().filter(|trial| trial.value.is_finite() && !is_astray(trial));
+    let sound =
+        size.trials.iter().filter(|trial| trial.value.is_finite() && !made_no_progress(trial));
     let mut errors: Vec<f64> = sound.map(|trial| trial.value).collect();
     if errors.len() < 5 {
         return 0.0;

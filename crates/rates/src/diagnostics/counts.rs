@@ -1,6 +1,6 @@
 //! The doubts about a count of steps.
 
-use super::{CONSTANT, Scrutiny, Starts};
+use super::{CONSTANT, Diagnostics, Starts};
 use crate::doubt::Doubt;
 use crate::growth::{LEAST_RATIO, LEAST_RISE};
 use crate::{Growth, Trend, tolerance};
@@ -12,7 +12,7 @@ const LEAST_SPREAD: f64 = 0.1;
 /// Over a smaller ratio of sizes, a small power also looks level.
 const LEAST_LEVEL_RATIO: f64 = 30.0;
 
-impl Scrutiny<'_> {
+impl Diagnostics<'_> {
     pub(super) fn wrong_radius(&self) -> Option<Doubt> {
         let exponent = self.power_of_n(|size| size.radius)?;
         if exponent > -CONSTANT {
@@ -32,7 +32,7 @@ impl Scrutiny<'_> {
         (is_flat && last >= PLATEAU && last >= 2.0 * first).then_some(Doubt::Plateau { x: from.x })
     }
 
-    pub(super) fn shapeless(&self, growth: &Growth, starts: &[Starts]) -> Option<Doubt> {
+    pub(super) fn too_little_growth(&self, growth: &Growth, starts: &[Starts]) -> Option<Doubt> {
         let Growth { trend, span, final_slope, .. } = *growth;
         let is_fixed = self.sample_sizes().is_some()
             && starts.last().is_some_and(|starts| starts.variance < LEAST_SPREAD.powi(2));

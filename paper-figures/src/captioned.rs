@@ -1,19 +1,19 @@
 //! A finished figure.
 
 use flatrate::report::numbers::fixed;
-use flatrate_plot::{Drawing, Figure, Text};
+use flatrate_plot::{Drawing, Figure, Panel, Text};
 use flatrate_rates::{Claim, Estimate, Verdict};
 
 /// A figure, its caption, and the exact statements that its runs test.
-pub struct Plate {
+pub struct Captioned {
     pub drawing: Drawing,
     pub caption: Text,
     pub checks: Vec<Check>,
 }
 
-impl Plate {
-    pub fn new(figure: &Figure, caption: Text) -> Self {
-        Self { drawing: figure.draw(), caption, checks: Vec::new() }
+impl Captioned {
+    pub fn new(panels: impl IntoIterator<Item = Panel>, caption: impl Into<Text>) -> Self {
+        Self { drawing: Figure::new(panels).draw(), caption: caption.into(), checks: Vec::new() }
     }
 }
 

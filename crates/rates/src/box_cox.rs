@@ -1,4 +1,5 @@
-//! Least squares for the curves T = a + b·(xˢ − 1)/s, in relative error.
+//! Least squares, in relative error, for a count T that is linear in the Box-Cox transform of the
+//! size x: T = a + b·(xˢ − 1)/s.
 
 use crate::Estimate;
 use crate::noise::student_t;
@@ -28,7 +29,7 @@ pub(crate) struct Curve {
     a: f64,
     b: f64,
     /// The weighted sum of squared residuals.
-    pub misfit: f64,
+    pub rss: f64,
 }
 
 impl Curve {
@@ -45,11 +46,11 @@ impl Curve {
         }
         let covariance = ut - u * t / w;
         let b = covariance / (uu - u * u / w);
-        Self { s, a: (t - b * u) / w, b, misfit: tt - t * t / w - b * covariance }
+        Self { s, a: (t - b * u) / w, b, rss: tt - t * t / w - b * covariance }
     }
 
     fn better(self, other: Self) -> Self {
-        if other.misfit < self.misfit { other } else { self }
+        if other.rss < self.rss { other } else { self }
     }
 
     /// s as a rate of growth. It is −∞ for a curve that falls, infinite at an end of the search,
@@ -65,13 +66,13 @@ impl Curve {
 }
 
 /// The curves of the family over one set of sizes.
-pub(crate) struct Family {
+pub(crate) struct BoxCox {
     log_x: Vec<f64>,
     /// Each s of the grid, with its basis at every size.
     grid: Vec<(f64, Vec<f64>)>,
 }
 
-impl Family {
+impl BoxCox {
     pub fn new(x: &[f64]) -> Self {
         let log_x: Vec<f64> = x.iter().map(|size| (size / x[0]).ln()).collect();
         let grid = std::iter::successors(Some(LEAST_S), |s| Some(s + GRID_STEP))
@@ -104,15 +105,15 @@ impl Family {
     /// The s whose misfit an F test cannot tell from that of `best`.
     pub fn profile(&self, counts: &[f64], best: Curve) -> Estimate {
         let (freedom, fit_at) = (counts.len() - 3, self.fitter(counts));
-        let limit = best.misfit * (1.0 + student_t(freedom).powi(2) / freedom as f64);
+        let limit = best.rss * (1.0 + student_t(freedom).powi(2) / freedom as f64);
         let end = |mut outside: f64| {
-            if fit_at(outside).misfit <= limit {
+            if fit_at(outside).rss <= limit {
                 return f64::INFINITY.copysign(outside);
             }
             let mut inside = best.s;
             for _ in 0..30 {
                 let middle = inside.midpoint(outside);
-                *if fit_at(middle).misfit <= limit { &mut inside } else { &mut outside } = middle;
+                *if fit_at(middle).rss <= limit { &mut inside } else { &mut outside } = middle;
             }
             outside
         };
