@@ -5,13 +5,13 @@ use flatrate_harness::{Experiment, Overrides};
 
 use crate::Result;
 
-/// A file of `bench-suite/experiments/`.
+include!(concat!(env!("OUT_DIR"), "/experiments.rs"));
+
+/// An experiment file that is built in.
 #[derive(Clone, Copy, Debug)]
 pub struct Builtin {
     /// The file's name, without the ending.
     pub name: &'static str,
-    /// What it belongs to.
-    pub group: Group,
     /// The file's text.
     pub text: &'static str,
 }
@@ -23,22 +23,30 @@ pub enum Group {
     Papers,
     /// The harder problems.
     Extra,
+    /// The leaderboard's scenarios, which name no method.
+    Scenarios,
 }
 
 impl Builtin {
-    /// All of them, by group and name.
-    pub const ALL: &[Self] = include!(concat!(env!("OUT_DIR"), "/experiments.rs"));
+    /// Those that can be run by name.
+    pub fn all() -> impl Iterator<Item = Self> {
+        PAPERS.iter().chain(EXTRA).copied()
+    }
 
     /// The one called `name`.
     pub fn named(name: &str) -> Result<Self> {
-        let found = Self::ALL.iter().find(|builtin| builtin.name == name).copied();
-        let names = Self::ALL.iter().map(|builtin| builtin.name);
+        let (found, names) =
+            (Self::all().find(|file| file.name == name), Self::all().map(|file| file.name));
         Ok(found.ok_or_else(|| unknown_name("built-in experiment", name, names))?)
     }
 
     /// Those of one group.
-    pub fn of(group: Group) -> impl Iterator<Item = Self> {
-        Self::ALL.iter().copied().filter(move |builtin| builtin.group == group)
+    pub fn of(group: Group) -> &'static [Self] {
+        match group {
+            Group::Papers => PAPERS,
+            Group::Extra => EXTRA,
+            Group::Scenarios => SCENARIOS,
+        }
     }
 
     /// Reads it, as any experiment file is read.

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use flatrate_harness::{Analysis, Experiment, Progress, Records, Shard, sweep};
+use flatrate_harness::{Analysis, Experiment, Progress, Records, Sweep};
 use indicatif::{FormattedDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
 use crate::Result;
@@ -84,7 +84,7 @@ pub fn run_all(experiments: &[Experiment]) -> Result<Vec<(Analysis, Records)>> {
     let run = |experiment: &Experiment| {
         bar.label(&experiment.plan().name);
         let mut records = Records::default();
-        sweep(experiment, &mut records, Shard::WHOLE, &bar)?;
+        Sweep { progress: &bar, ..Sweep::default() }.run(experiment, &mut records)?;
         Ok((Analysis::of(experiment.plan(), &records), records))
     };
     experiments.iter().map(run).collect()

@@ -58,7 +58,7 @@ impl Entry {
 pub fn select(extra: bool, names: &[String]) -> Result<Vec<Entry>> {
     let (mut entries, group) =
         if extra { (EXTRA.to_vec(), Group::Extra) } else { (PAPERS.to_vec(), Group::Papers) };
-    for builtin in Builtin::ALL.iter().filter(|builtin| builtin.group == group) {
+    for builtin in Builtin::of(group) {
         if !entries.iter().any(|entry| entry.experiments.contains(&builtin.name)) {
             entries.push(entry(
                 builtin.name,
@@ -88,7 +88,7 @@ mod tests {
         let results = Results::compute(&entries, small, false).unwrap();
         let drawn: String =
             entries.iter().map(|entry| entry.draw(&results).unwrap().drawing.csv).collect();
-        assert_eq!(results.analyses.len(), Builtin::of(Group::Papers).count());
+        assert_eq!(results.analyses.len(), Builtin::of(Group::Papers).len());
         for finding in results.findings().filter(|finding| finding.claim.is_some()) {
             let exponent = flatrate::report::verdicts::measured(finding);
             assert!(drawn.contains(&exponent), "{finding:?}");

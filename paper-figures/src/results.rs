@@ -30,7 +30,7 @@ pub struct Study<'a> {
 impl Results {
     pub fn compute(entries: &[Entry], overrides: Overrides, quick: bool) -> Result<Self> {
         let registry = flatrate::registry();
-        let load = |builtin: &Builtin| {
+        let load = |builtin: Builtin| {
             let full = builtin.experiment(&registry, overrides)?;
             let trials = Some((full.plan().trials.min / QUICK_DIVISOR).max(FEWEST_QUICK_TRIALS));
             if quick {
@@ -39,11 +39,10 @@ impl Results {
                 Ok(full)
             }
         };
-        let needed = |builtin: &&Builtin| {
+        let needed = |builtin: &Builtin| {
             entries.iter().any(|entry| entry.experiments.contains(&builtin.name))
         };
-        let experiments: Vec<_> =
-            Builtin::ALL.iter().filter(needed).map(load).collect::<Result<_>>()?;
+        let experiments: Vec<_> = Builtin::all().filter(needed).map(load).collect::<Result<_>>()?;
         let (analyses, records) = run_all(&experiments)?.into_iter().unzip();
         Ok(Self { experiments, records, analyses })
     }

@@ -21,7 +21,8 @@ pub(super) struct Options {
 }
 
 pub(super) fn execute(options: &Options, registry: &Registry) -> Result<ExitCode> {
-    let papers: Vec<PathBuf> = Builtin::of(Group::Papers).map(|paper| paper.name.into()).collect();
+    let papers: Vec<PathBuf> =
+        Builtin::of(Group::Papers).iter().map(|paper| paper.name.into()).collect();
     let paths = if options.experiments.is_empty() { &papers } else { &options.experiments };
     let experiments: Vec<Experiment> =
         paths.iter().map(|path| options.changes.load(path, registry)).collect::<Result<_>>()?;

@@ -5,11 +5,11 @@ use std::process::ExitCode;
 
 use clap::value_parser;
 use flatrate_core::Registry;
-use flatrate_harness::Folder;
+use flatrate_harness::{Folder, Shard};
 
 use crate::Result;
 use crate::console::{note, print};
-use crate::leaderboard::{Choices, Effort, LARGE, Leaderboard, SEED, TRIALS, prepare, stress};
+use crate::leaderboard::{Choices, Leaderboard, SEED, TRIALS, stress};
 use crate::report::terminal;
 
 const QUICK_TRIALS: u16 = 5;
@@ -21,12 +21,16 @@ pub(super) struct Options {
     /// TOML file of [[optimizer]] tables, each with a grid of up to 12 points. May be repeated
     #[arg(long, value_name = "METHOD", allow_hyphen_values = true)]
     with: Vec<String>,
-    /// Write index.html, results.md, trials.csv and the performance profile to this folder
+    /// Write the tables, trials.csv and the performance profile to this folder. It keeps the runs,
+    /// so that a later command computes only what is new
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Use the folder though it holds other or more complete results
     #[arg(long, requires = "out")]
     overwrite: bool,
+    /// Compute only part I of N, counted from 0, and leave the tables to a run without --shard
+    #[arg(long, value_name = "I/N", requires = "out")]
+    shard: Option<Shard>,
     /// Run a few small trials, for a first look
     #[arg(long)]
     quick: bool,
@@ -51,24 +55,20 @@ pub(super) fn execute(options: &Options, registry: &Registry) -> Result<ExitCode
         with: options.with.clone(),
         only: options.only.clone().unwrap_or_default(),
         seed: options.seed,
-        largest_n: if options.quick { QUICK_N } else { LARGE },
-        by_rows: false,
-        starts: None,
+        largest_n: options.quick.then_some(QUICK_N),
     };
     if let Some(trials) = options.stress {
         let (table, diverged) = stress(registry, choices, trials as usize)?;
         print(terminal(&table))?;
         return Ok(ExitCode::from(u8::from(diverged > 0)));
     }
-    let leaderboard = Leaderboard::new(registry, choices)?;
     let trials = options.trials.or(options.quick.then_some(QUICK_TRIALS));
-    let effort = Effort::new(trials.map_or(TRIALS, usize::from));
-    let folder = options
-        .out
-        .as_deref()
-        .map(|out| prepare(out, &leaderboard, effort, options.overwrite))
-        .transpose()?;
-    let results = leaderboard.run(effort)?;
+    let leaderboard = Leaderboard::new(registry, choices, trials.map_or(TRIALS, usize::from))?;
+    let folder =
+        options.out.as_ref().map(|out| leaderboard.take(out, options.overwrite)).transpose()?;
+    let Some(results) = leaderboard.run(folder.as_ref(), options.shard)? else {
+        return Ok(ExitCode::SUCCESS);
+    };
     print(results.summary())?;
     match folder.as_ref().map(Folder::root) {
         Some(out) => {

@@ -13,7 +13,7 @@ pub(super) fn execute(registry: &Registry) -> Result<ExitCode> {
     print("\nMethods\n")?;
     registry.optimizers().iter().try_for_each(|entry| describe(entry))?;
     print("\nExperiments (run one by name, or copy it with `flatrate new FILE --from NAME`)\n")?;
-    for builtin in Builtin::ALL {
+    for builtin in Builtin::all() {
         let title = builtin.text.lines().find_map(|line| line.strip_prefix("title = "));
         print(format_args!("  {:26} {}\n", builtin.name, title.unwrap_or("").trim_matches('"')))?;
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use flatrate_core::Registry;
-use flatrate_harness::{Directory, Experiment, Shard, build_id, sweep};
+use flatrate_harness::{Directory, Experiment, Shard, Sweep, build_id};
 
 use super::{Job, report};
 use crate::Result;
@@ -73,7 +73,8 @@ fn run(
     report::note_unused(&records);
     let bar = Bar::new(0);
     bar.label(&experiment.plan().name);
-    let swept = sweep(experiment, &mut records, shard.unwrap_or(Shard::WHOLE), &bar)?;
+    let sweep = Sweep { shard: shard.unwrap_or(Shard::WHOLE), progress: &bar, ..Sweep::default() };
+    let swept = sweep.run(experiment, &mut records)?;
     drop(bar);
     note(format_args!("Computed {} new runs.", swept.computed));
     if shard.is_none() {

@@ -1,23 +1,11 @@
-//! All methods, ranked on a fixed suite.
-//!
-//! ```text
-//! scenarios, methods.toml ─suite→ experiments ─tuning, measure→ Results ─standings→ tables, profile
-//! ```
+//! All methods, ranked on a fixed suite. Every stage but the timing is an ordinary experiment for
+//! each scenario, and all of them share one store of records.
 
-mod frame;
-mod measure;
-mod output;
-mod profile;
-mod race;
-mod scenarios;
-mod standings;
+mod stages;
 mod stress;
 mod suite;
-mod tables;
-mod tuning;
+mod timing;
 
-pub(crate) use measure::{Effort, Leaderboard};
-pub(crate) use output::prepare;
-pub(crate) use scenarios::{LARGE, SEED, TRIALS};
+pub(crate) use stages::Leaderboard;
 pub(crate) use stress::stress;
-pub(crate) use suite::Choices;
+pub(crate) use suite::{Choices, SEED, TRIALS};

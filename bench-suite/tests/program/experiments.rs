@@ -21,7 +21,7 @@ fn every_built_in_experiment_and_the_starter_are_valid_and_make_claims() {
     assert_eq!(scratch.flatrate("new mine.toml").code, 2);
     let listed = scratch.succeed("list").stdout;
     assert!(!parse(&scratch.read("mine.toml")).plan().claims.is_empty());
-    for builtin in Builtin::ALL {
+    for builtin in Builtin::all() {
         assert!(!parse(builtin.text).plan().claims.is_empty() && listed.contains(builtin.name));
     }
 }
@@ -214,7 +214,7 @@ fn the_limits_are_as_stated() {
     };
     let thousand = "n = 64\nmodel = { name = 'glm' }\n".to_owned()
         + &["a", "b", "c", "d", "e"].map(grid).concat();
-    assert_eq!(read(&thousand), Ok(()));
+    read(&thousand).unwrap();
     assert!(
         read(&(thousand + "[[optimizer]]\nname = 'egd'"))
             .unwrap_err()

@@ -114,3 +114,22 @@ fn auto_ends_by_itself_from_wild_starts() {
     let all: Vec<&str> = ran.stdout.lines().last().unwrap().split_whitespace().collect();
     assert_eq!(all[..6], ["all", "290", "290", "0", "0", "0"], "{}", ran.stdout);
 }
+
+#[test]
+fn a_newcomer_alone_is_computed_and_shards_give_the_same_trials() {
+    let scratch = Scratch::new();
+    let board =
+        |options: &str| scratch.succeed(&format!("leaderboard --quick --only tails {options}"));
+    assert!(board("--out whole").computed() > 200);
+    assert_eq!(board("--out whole").computed(), 0);
+    // Five ranked trials, and one in each of four coordinates.
+    assert_eq!(board("--out whole --with 1/(t+1)").computed(), 9);
+    for _round in 0..2 {
+        for shard in 0..3 {
+            board(&format!("--out parts --with 1/(t+1) --shard {shard}/3"));
+        }
+    }
+    assert!(!scratch.path("parts/trials.csv").exists());
+    assert_eq!(board("--out parts --with 1/(t+1)").computed(), 0);
+    assert_eq!(scratch.read("parts/trials.csv"), scratch.read("whole/trials.csv"));
+}

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use flatrate::core::{Entry, Optimizer, Oracle, Status, Stepper};
-use flatrate::harness::{Experiment, Overrides, Records, Shard, sweep};
+use flatrate::harness::{Experiment, Overrides, Records, Sweep};
 
 use crate::saved_files::assert_refused;
 use crate::support::{SMALL, Scratch};
@@ -122,7 +122,7 @@ fn a_panic_stops_every_worker_and_names_its_run() {
     let failure = |threads| {
         STARTED.store(0, Ordering::Relaxed);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let swept = pool.install(|| sweep(&experiment, &mut Records::default(), Shard::WHOLE, &()));
+        let swept = pool.install(|| Sweep::default().run(&experiment, &mut Records::default()));
         swept.unwrap_err().to_string()
     };
     let named = "e: the run of `faulty` panicked at n = 20000, trial 2: index out of bounds";

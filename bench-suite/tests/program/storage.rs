@@ -196,7 +196,7 @@ fn files_that_are_not_ours_are_left_alone() {
 fn a_newer_format_is_refused() {
     let scratch = Scratch::new();
     scratch.run(SMALL, "--out out");
-    let manifest = scratch.read("out/manifest.json").replace("\"format\": 2", "\"format\": 99");
+    let manifest = scratch.read("out/manifest.json").replace("\"format\": 3", "\"format\": 99");
     scratch.write("out/manifest.json", &manifest);
     for command in ["report out", "run e.toml --out out"] {
         assert!(scratch.flatrate(command).stderr.contains("format 99 is newer"));
@@ -222,4 +222,16 @@ fn format_1_opens_whole() {
     for (old, new) in expected.iter().zip(&found) {
         assert!(old.iter().all(|(column, value)| new[column] == *value), "{old:?} became {new:?}");
     }
+}
+
+/// The same for format 2, with tuning.
+#[test]
+fn format_2_opens_whole() {
+    let scratch = Scratch::new();
+    scratch.write("old/records/owned/manifest.json", "");
+    scratch.write("old/manifest.json", include_str!("../format-2/manifest.json"));
+    scratch.write("old/records/run.records", include_str!("../format-2/run.records"));
+    scratch.succeed("report old");
+    assert_eq!(scratch.read("old/trials.csv"), include_str!("../format-2/trials.csv"));
+    scratch.succeed("replay old --trial 1");
 }

@@ -15,6 +15,13 @@ pub enum Value {
     Boolean(bool),
 }
 
+impl Value {
+    /// The number, if it is one.
+    pub fn as_number(&self) -> Option<f64> {
+        if let Self::Number(number) = self { Some(*number) } else { None }
+    }
+}
+
 impl From<f64> for Value {
     fn from(number: f64) -> Self {
         Self::Number(number)
@@ -188,10 +195,7 @@ impl Settings {
 
     /// A number; an error if it is absent. Use `.ok()` for an optional one.
     pub fn number(&self, key: &str) -> Result<f64, SettingError> {
-        match self.get(key) {
-            Some(Value::Number(number)) => Ok(*number),
-            _ => Err(SettingError::missing(key)),
-        }
+        self.get(key).and_then(Value::as_number).ok_or_else(|| SettingError::missing(key))
     }
 
     /// A whole number; an error if it is absent.

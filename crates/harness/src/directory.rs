@@ -8,10 +8,10 @@ use flatrate_core::Registry;
 
 use crate::folder::set_aside;
 use crate::manifest::require_known_format;
+use crate::spec::Spec;
 use crate::store::fresh_path;
 use crate::{
-    Contents, Error, Experiment, FORMAT_VERSION, Folder, Key, Manifest, Overrides, Plan, Records,
-    Request,
+    Contents, Error, Experiment, FORMAT_VERSION, Folder, Key, Manifest, Plan, Records, Request,
 };
 
 pub(crate) const MANIFEST: &str = "manifest.json";
@@ -113,10 +113,10 @@ impl Directory {
     /// The experiment that it was last run with, built by this program.
     pub fn experiment(&self, registry: &Registry) -> Result<Experiment, Error> {
         let Manifest { source, plan, .. } = &self.manifest;
-        let trials = plan.trials.precision.is_none().then_some(plan.trials.min);
-        let overrides = Overrides { seed: Some(plan.seed), trials, largest_n: None };
-        let file = format!("{}.toml", plan.name);
-        Experiment::parse_with(plan.defaults, source, &file, registry, overrides)
+        let spec = Spec::parse(source, &format!("{}.toml", plan.name))?;
+        let Plan { seed, trials, defaults, .. } = *plan;
+        let spec = Spec { seed, trials: trials.into(), defaults, ..spec };
+        Experiment::with_source(&spec, source, registry)
     }
 
     /// As [`experiment`](Self::experiment), for one that must match the stored runs.

@@ -1,13 +1,14 @@
 //! Experiments, parallel sweeps and stored records. It names no model and no method.
 //!
 //! ```text
-//! TOML ─parse→ Experiment ─sweep→ Records ─Analysis::of→ findings, comparisons, what is missing
-//!                  └ Plan: the plain data that a manifest stores, and all that an analysis needs
+//! Spec ─build→ Experiment ─Sweep→ Records ─Analysis::of→ findings, comparisons, what is missing
+//!  └ from TOML   └ Plan: the plain data that a manifest stores, and all that an analysis needs
 //! ```
 //!
 //! Records live in memory ([`Records::default`]) or in a [`Directory`], where a sweep resumes.
 
 mod analysis;
+mod coordinates;
 mod directory;
 mod error;
 mod evidence;
@@ -22,6 +23,7 @@ mod record;
 mod schedule;
 mod scoring;
 mod shard;
+pub mod spec;
 mod store;
 mod succession;
 mod sweep;
@@ -43,6 +45,6 @@ pub use plan::{
 pub use record::{Course, ErrorKind, Key, Record};
 pub use shard::Shard;
 pub use store::{Records, Unused};
-pub use sweep::{Progress, Swept, sweep};
+pub use sweep::{Progress, Sweep, Swept};
 pub use trial::{Trace, TracePoint, Trial};
 pub use tuning::{GridScore, Tuned};

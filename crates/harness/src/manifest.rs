@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::{Defaults, Plan};
 
 /// The version of the manifest and the record logs.
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 3;
 
 /// What a folder's results came from. With the records, it is all that a report needs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ const GIB: f64 = (1u64 << 30) as f64;
 
 impl Experiment {
     /// Fails if this process cannot hold a trial, or the shard's results before any doubling of
-    /// the trials. [`sweep`](crate::sweep) checks each round; this is for refusing sooner.
+    /// the trials. A [`Sweep`](crate::Sweep) checks each round; this is for refusing sooner.
     pub fn check_memory(&self, shard: Shard) -> Result<(), Error> {
         let plan = self.plan();
         let running = plan.methods.iter().filter(|method| method.skipped.is_none());

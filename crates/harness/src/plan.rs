@@ -104,10 +104,20 @@ pub struct Size {
     pub holdout: f64,
     /// The error that counts as arrival.
     pub radius: f64,
+    /// How far the model's origin is from the methods'.
+    #[serde(default)]
+    pub shift: f64,
+    /// What a length of 1 in the model is to the methods.
+    #[serde(default = "one")]
+    pub unit: f64,
     /// The size of error that the model's theory allows.
     pub known_rate: Option<f64>,
     /// For a regular truth, its distance from the nearest singular one.
     pub separation: Option<f64>,
+}
+
+fn one() -> f64 {
+    1.0
 }
 
 /// A number of trials, fixed or grown to reach a precision.
@@ -182,6 +192,8 @@ pub struct Tuning {
     pub trials: usize,
     /// What the choice minimises.
     pub by: Criterion,
+    /// A run that scores more, or never arrives, counts as this much.
+    pub cap: Option<f64>,
 }
 
 /// What tuning minimises.

@@ -58,14 +58,13 @@ impl Round {
         (round.purpose, round.trials) = (Purpose::Measuring, 0..0);
         round.points.clear();
         for (index, method) in running() {
-            match plan.tuning.filter(|_| plan.tunes(method)) {
-                Some(tuning) => {
-                    let tuned = Tuned::of(plan, tuning, method, records);
-                    let label = method.label.clone();
-                    round.points.push(LabelledPoint { method: index, point: tuned.chosen, label });
-                    round.tuned.push(tuned);
-                }
-                None => round.points.extend(whole_grid(index)),
+            if plan.tunes(method) {
+                let tuned = Tuned::of(&[plan], index, records);
+                let label = method.label.clone();
+                round.points.push(LabelledPoint { method: index, point: tuned.chosen, label });
+                round.tuned.push(tuned);
+            } else {
+                round.points.extend(whole_grid(index));
             }
         }
         for total in plan.trials.rounds() {

@@ -22,6 +22,7 @@ pub(crate) struct Scorer<'a> {
     /// The cap as it stands. It doubles, up to `most_steps`, until the run has settled.
     cap: Budget,
     most_steps: usize,
+    stop_at_radius: bool,
     earlier: Option<[f64; 3]>,
     /// The least training loss at any of the checks.
     least_loss: f64,
@@ -29,13 +30,15 @@ pub(crate) struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     pub fn new(trial: &'a Trial, solver: &Solver) -> Self {
+        let validation = trial.sample.validation.as_deref().filter(|_| !solver.stop_at_radius);
         Self {
             trial,
             arrival: Arrival::new(trial.radius),
-            early_stopping: trial.sample.validation.as_deref().map(EarlyStopping::new),
+            early_stopping: validation.map(EarlyStopping::new),
             start: f64::INFINITY,
             cap: Budget { steps: solver.first_cap, ..solver.budget },
             most_steps: solver.budget.steps,
+            stop_at_radius: solver.stop_at_radius,
             earlier: None,
             least_loss: f64::INFINITY,
         }
@@ -56,6 +59,9 @@ impl<'a> Scorer<'a> {
         self.arrival.observe(iterate, error);
         if let Some(early_stopping) = &mut self.early_stopping {
             early_stopping.observe(iterate.theta);
+        }
+        if self.stop_at_radius && error <= self.arrival.radius {
+            return ControlFlow::Break(Status::Arrived);
         }
         if iterate.step == self.cap.steps && self.cap.steps < self.most_steps {
             return self.extend_cap(iterate.theta);

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, GridPoint, Key, Manifest, Purpose, Record};
+use crate::{Error, FORMAT_VERSION, Key, Manifest, Purpose, Record};
 
 const LOG_ENDING: &str = "records";
 
@@ -63,9 +63,28 @@ impl Records {
         Ok(())
     }
 
-    /// Reads what the logs in `folder` hold of the manifest's plan and build. New runs will be logged there.
+    /// All runs of `build` that the logs in `folder` hold, of whatever experiments. New runs will
+    /// be logged there.
+    pub fn open(folder: PathBuf, build: &str) -> Result<Self, Error> {
+        fs::create_dir_all(&folder).map_err(Error::at(&folder))?;
+        Self::read(folder, FORMAT_VERSION, build, &|_| true)
+    }
+
+    /// The same for the runs of one manifest.
     pub(crate) fn load(folder: PathBuf, manifest: &Manifest) -> Result<Self, Error> {
-        let Manifest { format, build, plan, .. } = manifest;
+        let points = manifest.plan.methods.iter().flat_map(|method| &method.points);
+        let keys = points.flat_map(|point| &point.keys);
+        let wanted: HashSet<Key> =
+            keys.flat_map(|key| [*key, key.for_purpose(Purpose::Tuning)]).collect();
+        Self::read(folder, manifest.format, &manifest.build, &|key| wanted.contains(&key))
+    }
+
+    fn read(
+        folder: PathBuf,
+        format: u32,
+        build: &str,
+        is_wanted: &dyn Fn(Key) -> bool,
+    ) -> Result<Self, Error> {
         let listed = fs::read_dir(&folder)
             .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut logs: Vec<PathBuf> =
@@ -73,14 +92,9 @@ impl Records {
         logs.retain(|path| path.extension().is_some_and(|ending| ending == LOG_ENDING));
         logs.sort();
         let header = format!("flatrate records {format} {build}\n");
-        let points = plan.methods.iter().flat_map(|method| &method.points);
-        let wanted: HashSet<Key> = points
-            .flat_map(|GridPoint { keys, .. }| keys)
-            .flat_map(|key| [*key, key.for_purpose(Purpose::Tuning)])
-            .collect();
         let mut records = Self::default();
         for path in &logs {
-            records.read_log(path, &header, *format, &wanted).map_err(Error::at(path))?;
+            records.read_log(path, &header, format, is_wanted).map_err(Error::at(path))?;
         }
         records.logs = Some(Logs { folder, header });
         Ok(records)
@@ -91,7 +105,7 @@ impl Records {
         path: &Path,
         header: &str,
         format: u32,
-        wanted: &HashSet<Key>,
+        is_wanted: &dyn Fn(Key) -> bool,
     ) -> std::io::Result<()> {
         let mut reader = BufReader::with_capacity(1 << 16, File::open(path)?);
         let mut line = Vec::new();
@@ -108,7 +122,7 @@ impl Records {
             }
             match parse_line(&line, format) {
                 None => self.unused.damaged += 1,
-                Some((key, ..)) if !wanted.contains(&key) => self.unused.other_settings += 1,
+                Some((key, ..)) if !is_wanted(key) => self.unused.other_settings += 1,
                 Some((key, trial, record)) => {
                     self.runs.entry(key).or_default().insert(trial, record);
                 }

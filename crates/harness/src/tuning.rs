@@ -1,8 +1,6 @@
 //! The choice of one point from each method's grid, on trials of its own.
 
-use flatrate_rates::Summary;
-
-use crate::{Criterion, GridPoint, Method, Plan, Purpose, Record, Records, Tuning};
+use crate::{Criterion, Plan, Purpose, Record, Records, Tuning};
 
 /// A method's grid, scored.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +17,7 @@ pub struct Tuned {
 /// tuning trials, and infinite if that is infinite at some size.
 #[derive(Clone, Debug, PartialEq)]
 pub struct GridScore {
-    /// The label of the [`GridPoint`].
+    /// The label of the [`GridPoint`](crate::GridPoint).
     pub label: String,
     /// What tuning minimises.
     pub score: f64,
@@ -28,33 +26,50 @@ pub struct GridScore {
 }
 
 impl Tuned {
-    pub(crate) fn of(plan: &Plan, tuning: Tuning, method: &Method, records: &Records) -> Self {
-        let typical = |point: &GridPoint, summary: Summary, measure: &dyn Fn(&Record) -> f64| {
-            let logarithms = (0..plan.sizes.len()).map(|size| {
-                let runs = records.first(point.key(Purpose::Tuning, size), tuning.trials);
-                let values: Vec<f64> = runs.map(|(_, record)| measure(record)).collect();
-                summary.of_trials(&values).unwrap_or(f64::INFINITY).ln()
-            });
-            let mean = logarithms.sum::<f64>() / plan.sizes.len() as f64;
+    /// Scores the grid of the method with this index, over all sizes of those `plans` that tune it.
+    /// They must have the same grid.
+    pub fn of(plans: &[&Plan], method: usize, records: &Records) -> Self {
+        let running = || plans.iter().filter(|plan| plan.methods[method].skipped.is_none());
+        let tuned = || running().filter_map(|plan| Some((*plan, plan.tuning?)));
+        let typical = |point: usize, by: Option<Criterion>| {
+            let at_size = |plan: &Plan, tuning: Tuning, size| {
+                let (by, cap) = by.map_or((tuning.by, tuning.cap), |by| (by, None));
+                let key = plan.methods[method].points[point].key(Purpose::Tuning, size);
+                let runs = records.first(key, tuning.trials);
+                let cap = cap.unwrap_or(f64::INFINITY);
+                let scores: Vec<f64> = runs.map(|(_, run)| score(run, by, plan).min(cap)).collect();
+                let summary =
+                    if by == Criterion::Error { plan.summary } else { plan.count_summary };
+                summary.of_trials(&scores).unwrap_or(f64::INFINITY).ln()
+            };
+            let logarithms: Vec<f64> = tuned()
+                .flat_map(|(plan, tuning)| {
+                    (0..plan.sizes.len()).map(move |size| at_size(plan, tuning, size))
+                })
+                .collect();
+            let mean = logarithms.iter().sum::<f64>() / logarithms.len() as f64;
             if mean.is_nan() { f64::INFINITY } else { mean.exp() }
         };
-        // A start within the radius costs nothing, and that zero would hide all other sizes.
-        let score = |record: &Record| match tuning.by {
-            Criterion::Passes => record.passes_to_radius.max(1.0),
-            Criterion::Steps => record.steps_to_radius.max(1.0),
-            Criterion::Error => record.error(plan.error),
-        };
-        let summary = if tuning.by == Criterion::Error { plan.summary } else { plan.count_summary };
-        let grid: Vec<GridScore> = (method.points.iter())
-            .map(|point| GridScore {
+        let method = &plans[0].methods[method];
+        let grid: Vec<GridScore> = (method.points.iter().enumerate())
+            .map(|(index, point)| GridScore {
                 label: point.label.clone(),
-                score: typical(point, summary, &score),
-                error: typical(point, plan.summary, &|record| record.error(plan.error)),
+                score: typical(index, None),
+                error: typical(index, Some(Criterion::Error)),
             })
             .collect();
         let chosen = (grid.iter().enumerate())
             .min_by(|(_, a), (_, b)| a.score.total_cmp(&b.score).then(a.error.total_cmp(&b.error)))
             .map_or(0, |(index, _)| index);
         Self { label: method.label.clone(), grid, chosen }
+    }
+}
+
+fn score(record: &Record, by: Criterion, plan: &Plan) -> f64 {
+    // A start within the radius costs nothing, and that zero would hide all other sizes.
+    match by {
+        Criterion::Passes => record.passes_to_radius.max(1.0),
+        Criterion::Steps => record.steps_to_radius.max(1.0),
+        Criterion::Error => record.error(plan.error),
     }
 }

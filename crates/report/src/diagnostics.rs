@@ -110,8 +110,8 @@ pub fn settings(analysis: &Analysis) -> Table {
     let start = if nearest == farthest { nearest } else { format!("{nearest} to {farthest}") };
     let radius = significant(size.radius);
     let protocol = format!(
-        "n={} start={start} holdout={} radius={radius} seed={}",
-        size.n, size.holdout, plan.seed
+        "n={} start={start} holdout={} radius={radius} shift={} unit={} seed={}",
+        size.n, size.holdout, size.shift, size.unit, plan.seed
     );
     table.push(["protocol", &protocol]);
     for method in &analysis.methods {

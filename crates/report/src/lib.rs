@@ -7,6 +7,7 @@ pub mod charts;
 mod diagnostics;
 mod experiment;
 pub mod folder;
+pub mod leaderboard;
 mod methods;
 pub mod numbers;
 mod page;

@@ -13,7 +13,7 @@ mod sweeps;
 mod wide;
 
 use flatrate_core::{Objective, Route, Seed, Settings};
-use flatrate_harness::{Experiment, Overrides, Records, Shard, sweep};
+use flatrate_harness::{Experiment, Overrides, Records, Sweep};
 use flatrate_kernels::Rows;
 use flatrate_models::{Data, glm, gmm};
 
@@ -85,7 +85,7 @@ fn experiment(text: &str) -> Result<Experiment> {
 fn run(experiment: &Experiment, threads: usize) -> Result<Records> {
     let (pool, mut records) =
         (rayon::ThreadPoolBuilder::new().num_threads(threads).build()?, Records::default());
-    pool.install(|| sweep(experiment, &mut records, Shard::WHOLE, &()))?;
+    pool.install(|| Sweep::default().run(experiment, &mut records))?;
     Ok(records)
 }
 

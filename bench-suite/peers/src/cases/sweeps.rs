@@ -1,5 +1,5 @@
 use flatrate_core::{Sampling, Seed};
-use flatrate_harness::{Purpose, Trial};
+use flatrate_harness::Purpose;
 use serde_json::{Value, json};
 
 use super::{Case, draw, experiment, time_once};
@@ -81,9 +81,9 @@ fn compare(python: &mut Python, sweep: &Sweep) -> Result<Vec<Row>> {
     let (mut trials, mut errors) = (Vec::<Value>::new(), Vec::new());
     for (index, size) in experiment.plan().sizes.iter().enumerate() {
         // The harness's trial, but on rows whose seed is known here.
-        let drawn = experiment.draw(Purpose::Measuring, index, 0, false);
+        let mut trial = experiment.draw(Purpose::Measuring, index, 0, false);
         let sampling = Sampling::new(size.n, 0.1, Seed::new(1).index(size.n as u64));
-        let trial = Trial { sample: drawn.model.sample(&drawn.truth, &sampling), ..drawn };
+        trial.sample = trial.model.sample(&trial.truth, &sampling);
         let file = |part, rows| {
             let rows = draw(sweep.model, &trial.truth, rows, sampling.seed.child(part))?;
             export(&rows, &format!("{part}-{index}"))

@@ -1,4 +1,4 @@
-use flatrate_core::{Budget, Oracle, Path, Status, run};
+use flatrate_core::{Budget, Objective, Oracle, Path, Status, run};
 
 use crate::{Schedule, quadratic};
 
@@ -41,4 +41,27 @@ fn passes_are_counted_and_capped() {
     assert_eq!((oracle.em_step(&mut [1.0; 4]), oracle.passes()), (Err(Status::Skipped), 4.5));
     let outcome = run(&Schedule(|_| 0.1), &bowl, &theta, Budget { steps: 99, passes: 3.0 }, |_| {});
     assert_eq!((outcome.status, outcome.steps), (Status::StepCap, 3));
+}
+
+#[test]
+fn a_loss_without_curvature_gets_it_from_its_gradient() {
+    /// (θ₁θ₂)²/2, which is flat at 0.
+    struct Product;
+    impl Objective for Product {
+        fn dim(&self) -> usize {
+            2
+        }
+
+        fn value_gradient(&self, theta: &[f64], gradient: &mut [f64]) -> f64 {
+            let product = theta[0] * theta[1];
+            gradient.copy_from_slice(&[product * theta[1], product * theta[0]]);
+            product * product / 2.0
+        }
+    }
+    for size in [1e-2, 1.0, 1e6] {
+        let hessian = Product.hessian(&[size, 2.0 * size]);
+        for (entry, exact) in [((0, 0), 4.0), ((0, 1), 4.0), ((1, 1), 1.0)] {
+            assert!((hessian[entry] / (size * size) - exact).abs() < 1e-8, "{size} {entry:?}");
+        }
+    }
 }

@@ -1,21 +1,20 @@
-//! An experiment file, checked and ready to run.
+//! An experiment, checked and ready to run.
 
+mod build;
 mod claims;
-mod document;
 mod grid;
 mod methods;
-mod read;
 mod sizes;
 
-use std::io::Read;
 use std::path::Path;
 
 use flatrate_core::{Budget, Optimizer, Registry, RunContext, Seed};
 
-use crate::{Defaults, Error, Plan, Purpose, Trial};
+use crate::coordinates::Coordinates;
+use crate::plan::MOST_TRIALS;
+use crate::spec::{Spec, read_file};
+use crate::{Error, Plan, Purpose, Trial, Trials};
 use sizes::Cell;
-
-const LARGEST_FILE: usize = 1 << 20;
 
 /// A method with its settings for one size.
 pub struct Solver {
@@ -26,6 +25,8 @@ pub struct Solver {
     /// The steps after which it may stop if it has settled. They double up to the budget's, which
     /// are the same if the experiment sets a cap.
     pub first_cap: usize,
+    /// Whether it stops on coming within the radius.
+    pub stop_at_radius: bool,
 }
 
 /// Changes to an experiment file, for other seeds and smaller runs.
@@ -35,8 +36,22 @@ pub struct Overrides {
     pub seed: Option<u64>,
     /// In the place of `trials`.
     pub trials: Option<usize>,
-    /// Drops the sizes above it from a sweep over n, and caps n in any other sweep.
+    /// As [`Spec::largest_n`].
     pub largest_n: Option<usize>,
+}
+
+impl Overrides {
+    /// `spec` with these changes.
+    pub fn apply(self, spec: Spec) -> Result<Spec, Error> {
+        if let Some(count) = self.trials.filter(|count| !(1..=MOST_TRIALS).contains(count)) {
+            return Err(Error::new(format!(
+                "--trials must be from 1 to {MOST_TRIALS}, not {count}"
+            )));
+        }
+        let trials = self.trials.map(|count| spec.trials.place.holding(Trials::fixed(count)));
+        let (seed, trials) = (self.seed.unwrap_or(spec.seed), trials.unwrap_or(spec.trials));
+        Ok(Spec { seed, trials, largest_n: self.largest_n, ..spec })
+    }
 }
 
 /// An experiment whose every model and method has been built, so that nothing is left to refuse.
@@ -49,13 +64,15 @@ pub struct Experiment {
 }
 
 impl Experiment {
+    /// Evaluates the formulas of `spec`, and builds its models and methods.
+    pub fn new(spec: &Spec, registry: &Registry) -> Result<Self, Error> {
+        let built = Self::with_source(spec, "", registry)?;
+        Ok(Self { source: spec.to_toml()?, ..built })
+    }
+
     /// Reads an experiment file of at most 1 MiB.
     pub fn load(path: &Path, registry: &Registry, overrides: Overrides) -> Result<Self, Error> {
-        let mut text = String::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(LARGEST_FILE as u64 + 1).read_to_string(&mut text))
-            .map_err(Error::at(path))?;
-        Self::parse(&text, &path.to_string_lossy(), registry, overrides)
+        Self::parse(&read_file(path)?, &path.to_string_lossy(), registry, overrides)
     }
 
     /// Reads the text of an experiment. `file` names it in errors and, by its stem, in results.
@@ -65,23 +82,10 @@ impl Experiment {
         registry: &Registry,
         overrides: Overrides,
     ) -> Result<Self, Error> {
-        Self::parse_with(Defaults::Format2, text, file, registry, overrides)
+        Self::with_source(&overrides.apply(Spec::parse(text, file)?)?, text, registry)
     }
 
-    pub(crate) fn parse_with(
-        defaults: Defaults,
-        text: &str,
-        file: &str,
-        registry: &Registry,
-        overrides: Overrides,
-    ) -> Result<Self, Error> {
-        if text.len() > LARGEST_FILE {
-            return Err(Error::new(format!("{file}: an experiment file may have at most 1 MiB")));
-        }
-        read::experiment(text, file, registry, overrides, defaults)
-    }
-
-    /// The text of its file.
+    /// The text of its file, or else its [`Spec`] as TOML.
     pub fn source(&self) -> &str {
         &self.source
     }
@@ -114,8 +118,13 @@ impl Experiment {
         let sample = cell.model.sample(&truth, &sampling);
         let context =
             RunContext { dim: start.len(), rows: sampling.training, seed: seed.child("method") };
-        let (radius, cancellation) = (cell.size.radius, Default::default());
-        Trial { model: &*cell.model, truth, start, sample, radius, context, cancellation }
+        let coordinates = Coordinates::of(&cell.size, start.len());
+        let (start, sample) = match &coordinates {
+            Some(coordinates) => (coordinates.of_method(&start), coordinates.sample(sample)),
+            None => (start, sample),
+        };
+        let (model, radius, cancellation) = (&*cell.model, cell.size.radius, Default::default());
+        Trial { model, truth, coordinates, start, sample, radius, context, cancellation }
     }
 
     /// A rough cost of its first round of measuring, in nanoseconds of one core.

@@ -1,10 +1,10 @@
-//! `n`, `[model]` and `[protocol]`: the points of a sweep.
+//! The points of a sweep: the model and the protocol at each.
 
 use flatrate_core::{Domain, Factory, Model, Registry, Route, Sampling, Seed, Settings, Value};
 use flatrate_theory::Exponents;
 
-use super::document::{Kind, Node, Scope};
-use super::{Overrides, grid};
+use super::grid;
+use crate::spec::{Given, Kind, Scope, Spec};
 use crate::{Defaults, Error, Size};
 
 const ROWS: Domain = Domain::Whole(2, 1_000_000_000_000);
@@ -13,6 +13,9 @@ const ROWS: Domain = Domain::Whole(2, 1_000_000_000_000);
 const START: [f64; 2] = [1.0, 2.0];
 /// On a loss that may be steeper than r⁴, the usual fixed steps would diverge from there.
 const NEAR_START: [f64; 2] = [0.7, 1.4];
+/// A shift of this many radii leaves seven digits for an error the size of the radius.
+const LARGEST_SHIFT: f64 = 1e9;
+const UNITS: Domain = Domain::LeftOpen(1e-10, 1e10);
 
 /// One point of a sweep, ready to draw trials.
 pub(super) struct Cell {
@@ -21,12 +24,29 @@ pub(super) struct Cell {
     pub route: Route,
     /// The model's name and the settings that differ from its defaults: what seeds depend on.
     pub identity: String,
+    /// That of the model's [`Factory`].
+    pub fingerprint: String,
     pub scope: Scope,
 }
 
 impl Cell {
     pub fn sampling(&self, seed: Seed) -> Sampling {
         Sampling { route: self.route, ..Sampling::new(self.size.n, self.size.holdout, seed) }
+    }
+
+    /// All that a run's result depends on, but for its method and its trial's number.
+    pub fn describe_trial(&self, seed: u64) -> String {
+        let Self { size, identity, route, fingerprint, .. } = self;
+        let Size { n, start, holdout, radius, shift, unit, .. } = size;
+        format!(
+            "{:?}",
+            (seed, identity, fingerprint, n, start, holdout, radius, shift, unit, route)
+        )
+    }
+
+    /// The value here of a number or formula, if one is given.
+    pub fn number(&self, given: Option<&Given>, domain: Domain) -> Result<Option<f64>, Error> {
+        given.map(|given| given.number(domain, &self.scope)).transpose()
     }
 
     /// The exponents in n/d that the theory gives for this model.
@@ -47,19 +67,13 @@ fn theory(model: &dyn Model) -> Option<Exponents> {
 }
 
 /// The name of what is swept, and the points in ascending order.
-pub(super) fn read(
-    root: &Node,
-    protocol: &Node,
-    registry: &Registry,
-    overrides: Overrides,
-    defaults: Defaults,
-) -> Result<(String, Vec<Cell>), Error> {
-    let table = root.require("model")?;
-    let entry = registry.model(table.require("name")?.text()?).map_err(|e| table.blame(&e))?;
-    let mut choices = vec![(ROWS, grid::values(root.require("n")?, ROWS)?)];
-    for node in table.entries()?.iter().filter(|node| node.key != "name") {
-        let domain = entry.domain(&node.key).map_err(|error| table.blame(&error))?;
-        choices.push((domain, grid::values(node, domain)?));
+pub(super) fn cells(spec: &Spec, registry: &Registry) -> Result<(String, Vec<Cell>), Error> {
+    let name = &spec.model.name;
+    let factory = registry.model(&name.value).map_err(|error| name.place.error(error))?;
+    let mut choices = vec![(ROWS, grid::values(&spec.n, ROWS)?)];
+    for given in &spec.model.settings {
+        let domain = factory.domain(&given.key).map_err(|error| given.error(error))?;
+        choices.push((domain, grid::values(given, domain)?));
     }
     let lists: Vec<usize> =
         (0..choices.len()).filter(|&index| choices[index].1.len() > 1).collect();
@@ -74,14 +88,17 @@ pub(super) fn read(
     let swept = lists.first().copied().unwrap_or(0);
     let (domain, values) = &choices[swept];
     let axis = &values[0].key;
+    if matches!(domain, Domain::Boolean | Domain::Choice(_) | Domain::Text | Domain::Formula) {
+        return Err(values[0].error(format!("only a number can be swept; give `{axis}` one value")));
+    }
 
     let mut cells = Vec::new();
     for value in values {
-        let mut nodes: Vec<_> = choices.iter().map(|(domain, all)| (*domain, &all[0])).collect();
-        nodes[swept].1 = value;
-        let x = (values.len() > 1).then(|| value.number(*domain, &Vec::new())).transpose()?;
-        let point = Point { entry, table, protocol, nodes, axis, x, defaults };
-        let cap = overrides.largest_n.map_or(f64::INFINITY, |n| n as f64);
+        let mut values: Vec<_> = choices.iter().map(|(domain, all)| (*domain, &all[0])).collect();
+        values[swept].1 = value;
+        let x = (values.len() > 1).then(|| value.constant(*domain)).transpose()?;
+        let point = Point { spec, factory, values, axis, x };
+        let cap = spec.largest_n.map_or(f64::INFINITY, |n| n as f64);
         if swept > 0 || x.is_none_or(|n| n <= cap) {
             cells.push(point.cell(cap)?);
         }
@@ -93,27 +110,26 @@ pub(super) fn read(
     Ok((axis.clone(), cells))
 }
 
-/// The file's values for one point: `n` first, then the model's settings.
+/// The values for one point: `n` first, then the model's settings.
 struct Point<'a> {
-    entry: &'a Factory<dyn Model>,
-    table: &'a Node,
-    protocol: &'a Node,
-    nodes: Vec<(Domain, &'a Node)>,
+    spec: &'a Spec,
+    factory: &'a Factory<dyn Model>,
+    values: Vec<(Domain, &'a Given)>,
     axis: &'a str,
     x: Option<f64>,
-    defaults: Defaults,
 }
 
 impl Point<'_> {
     fn cell(&self, largest_n: f64) -> Result<Cell, Error> {
         let mut scope: Scope = self.x.map(|x| (self.axis.to_owned(), x)).into_iter().collect();
         let (n, dim) = self.rows_and_dimension(largest_n, &mut scope)?;
-        let mut given = Settings::default();
-        for (domain, node) in &self.nodes[1..] {
-            given = given.with(&node.key, node.value(*domain, &scope)?);
+        let mut settings = Settings::default();
+        for (domain, given) in &self.values[1..] {
+            settings = settings.with(&given.key, given.value(*domain, &scope)?);
         }
-        let settings = self.entry.complete(&given).map_err(|error| self.table.blame(&error))?;
-        let model = self.entry.build(&settings).map_err(|error| self.table.blame(&error))?;
+        let blame = |error| self.spec.model.blame(&error);
+        let settings = self.factory.complete(&settings).map_err(blame)?;
+        let model = self.factory.build(&settings).map_err(blame)?;
         let d = dim.unwrap_or(model.dim() as f64);
         let numbers = settings.iter().flat_map(|(key, _)| settings.number(key).map(|x| (key, x)));
         for (name, value) in numbers.chain([("d", d)]) {
@@ -123,43 +139,53 @@ impl Point<'_> {
         let rate =
             theory(&*model).map(|exponents| model.error_unit() * (n / d).powf(exponents.error));
         let rate = rate.filter(|rate| rate.is_normal());
-        let theory = rate.map(|rate| 2.0 * rate);
+        let protocol = &self.spec.protocol;
+        let number = |given: &Option<Given>, domain| {
+            given.as_ref().map(|given| given.number(domain, &scope)).transpose()
+        };
+        let radius = number(&protocol.radius, Domain::POSITIVE)?.or(rate.map(|rate| 2.0 * rate));
+        let radius = radius.ok_or_else(|| {
+            protocol.place.error(
+                "[protocol] needs `radius`, the error that counts as arrival: twice the expected \
+                 rate, such as \"2 * sqrt(d/n)\" for a rate of n^(−1/2)",
+            )
+        })?;
+        let shifts = Domain::RightOpen(0.0, (LARGEST_SHIFT * radius).ceil());
         let size = Size {
             x: self.x.unwrap_or(n),
             n: n as usize,
             d: d as usize,
             model: settings.to_string(),
             start: self.start(&*model, &scope)?,
-            holdout: self
-                .protocol
-                .number_at("holdout", Domain::RightOpen(0.0, 1.0), &scope)?
-                .unwrap_or(0.1),
-            radius: (self.protocol.number_at("radius", Domain::POSITIVE, &scope)?.or(theory))
-                .ok_or_else(|| {
-                    self.protocol.error(
-                        "[protocol] needs `radius`, the error that counts as arrival: twice the \
-                     expected rate, such as \"2 * sqrt(d/n)\" for a rate of n^(−1/2)",
-                    )
-                })?,
+            holdout: number(&protocol.holdout, Domain::RightOpen(0.0, 1.0))?.unwrap_or(0.1),
+            radius,
+            shift: number(&protocol.shift, shifts)?.unwrap_or(0.0),
+            unit: number(&protocol.unit, UNITS)?.unwrap_or(1.0),
             known_rate: rate.or(model.known_rate(n).filter(|rate| rate.is_normal())),
             separation: model.separation(),
         };
-        let routes = [("fastest", Route::Fastest), ("rows", Route::Rows)];
-        let route = self.protocol.get("route").map_or(Ok(Route::Fastest), |n| n.choice(&routes))?;
-        Ok(Cell { size, model, route, identity: self.identity(&settings), scope })
+        let (identity, fingerprint) = (self.identity(&settings), self.factory.fingerprint.clone());
+        Ok(Cell {
+            size,
+            model,
+            route: protocol.route.unwrap_or_default(),
+            identity,
+            fingerprint,
+            scope,
+        })
     }
 
     /// Either may be a formula in the other. A model need not have a setting `dim`.
     fn rows_and_dimension(&self, cap: f64, scope: &mut Scope) -> Result<(f64, Option<f64>), Error> {
-        let dimension = |scope: &Scope| match self.nodes.iter().find(|(_, node)| node.key == "dim")
-        {
-            Some((domain, node)) => node.number(*domain, scope).map(Some),
-            None => Ok(self.default("dim")),
-        };
+        let dimension =
+            |scope: &Scope| match self.values.iter().find(|(_, given)| given.key == "dim") {
+                Some((domain, given)) => given.number(*domain, scope).map(Some),
+                None => Ok(self.default("dim").and_then(|dim| dim.as_number())),
+            };
         if let Ok(Some(d)) = dimension(scope) {
             define(scope, "d", d);
         }
-        let n = self.nodes[0].1.number(ROWS, scope)?.min(cap);
+        let n = self.values[0].1.number(ROWS, scope)?.min(cap);
         define(scope, "n", n);
         let dim = dimension(scope)?;
         dim.inspect(|d| define(scope, "d", *d));
@@ -167,42 +193,36 @@ impl Point<'_> {
     }
 
     fn start(&self, model: &dyn Model, scope: &Scope) -> Result<[f64; 2], Error> {
-        let Some(node) = self.protocol.get("start") else {
-            return Ok(match (self.defaults, model.homogeneity()) {
+        let Some(given) = &self.spec.protocol.start else {
+            return Ok(match (self.spec.defaults, model.homogeneity()) {
                 (Defaults::Format1, _) => [1.0; 2],
                 (_, Some((..=2.0, _))) => START,
                 _ => NEAR_START,
             });
         };
-        let (from, to) = match &node.kind {
+        let (from, to) = match &given.kind {
             Kind::Table(_) => {
-                node.allow_keys(&["from", "to"])?;
-                (node.require("from")?, node.require("to")?)
+                given.allow_keys(&["from", "to"])?;
+                (given.require("from")?, given.require("to")?)
             }
             Kind::List(ends) if ends.len() == 2 => (&ends[0], &ends[1]),
-            Kind::List(_) => return Err(node.error("a range of starts is { from = A, to = B }")),
-            _ => return Ok([node.number(Domain::AtLeast(0.0), scope)?; 2]),
+            Kind::List(_) => return Err(given.error("a range of starts is { from = A, to = B }")),
+            _ => return Ok([given.number(Domain::AtLeast(0.0), scope)?; 2]),
         };
         let from = from.number(Domain::POSITIVE, scope)?;
         Ok([from, to.number(Domain::AtLeast(from), scope)?])
     }
 
-    fn default(&self, key: &str) -> Option<f64> {
-        match self.entry.setting(key)?.default {
-            Some(Value::Number(number)) => Some(number),
-            _ => None,
-        }
+    fn default(&self, key: &str) -> Option<Value> {
+        self.factory.setting(key)?.default_value()
     }
 
     /// Without the defaults, so that a setting added in a later release changes no sample.
     fn identity(&self, settings: &Settings) -> String {
-        let is_default = |key, value: &Value| {
-            self.entry.setting(key).and_then(|setting| setting.default_value()).as_ref()
-                == Some(value)
-        };
-        let special = settings.iter().filter(|(key, value)| !is_default(*key, value));
+        let special =
+            settings.iter().filter(|(key, value)| self.default(key).as_ref() != Some(value));
         special
-            .fold(self.entry.name.to_owned(), |text, (key, value)| format!("{text} {key}={value}"))
+            .fold(self.factory.name.clone(), |text, (key, value)| format!("{text} {key}={value}"))
     }
 }
 

@@ -24,7 +24,12 @@ fn every_method_conforms() {
         };
         let method = entry.build(&settings).unwrap();
         assert_eq!(check_optimizer(&*method), Ok(()), "{}", entry.name);
-        assert_eq!(method.needs_em(), ["em", "squarem"].contains(&entry.name.as_str()), "{}", entry.name);
+        assert_eq!(
+            method.needs_em(),
+            ["em", "squarem"].contains(&entry.name.as_str()),
+            "{}",
+            entry.name
+        );
     }
 }
 

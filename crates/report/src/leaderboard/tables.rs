@@ -2,13 +2,11 @@
 
 use flatrate_plot::{Text, math};
 use flatrate_rates::Estimate;
-use flatrate_report::Table;
 
-use super::measure::{FRAMES, Results, Run, SMALL_N};
-use super::race::score;
-use super::scenarios::{CAP, LARGE, Signal};
 use super::standings::{PAPERS, typical};
-use crate::report::numbers::{fixed, interval_by, significant};
+use super::{CAP, Results, Run, SIGNALS, SMALL_N, score};
+use crate::Table;
+use crate::numbers::{fixed, interval_by, significant};
 
 /// A table under a title, and what a reader must know about it.
 pub struct Section {
@@ -48,8 +46,9 @@ pub fn sections(results: &Results) -> Vec<Section> {
         note: format!(
             "Each figure is the geometric mean over the scenarios of the median over trials, with \
              a 95% interval. A run that misses the radius counts as {CAP} passes, so a method with \
-             many misses costs more than is shown. Time is on real passes and one thread, with n \
-             at most {SMALL_N}. The error is the median over all trials."
+             many misses costs more than is shown. Time is the wall time to the radius over that \
+             of one gradient pass, on one thread and real passes, with n at most {SMALL_N}. \
+             The error is the median over all trials."
         ),
     }];
     if (1..all.len()).contains(&with_em.len()) {
@@ -65,7 +64,7 @@ pub fn sections(results: &Results) -> Vec<Section> {
     sections.extend([
         auto_overall(results),
         auto_by_scenario(results),
-        frames(results),
+        coordinates(results),
         settings(results),
         by_scenario("Passes by scenario", "Medians.", Run::passes),
         by_scenario(
@@ -83,20 +82,20 @@ fn ranking(results: &Results, scenarios: &[usize]) -> Table {
         "method",
         "passes to the radius",
         "tuned per scenario",
-        "time, µs",
+        "time, in passes",
         "selected error / radius",
         "missed",
         "diverged",
     ]);
     for (rank, method) in (1..).zip(results.ranking(scenarios)) {
-        let tuned = typical(&results.runs[method], scenarios, |_, run| score(run.passes_if_tuned));
-        let time = Results::side(&results.seconds, method, scenarios, |seconds| 1e6 * seconds);
+        let tuned = typical(&results.runs[method], scenarios, |run| score(run.passes_if_tuned));
+        let time = typical(&results.times[method], scenarios, |time| *time);
         table.push([
             rank.to_string(),
             results.label(method).to_owned(),
             one_decimal(results.passes(method, scenarios)),
             one_decimal(tuned),
-            interval_by(time, significant),
+            one_decimal(time),
             two_decimals(results.error(method, scenarios)),
             percent(results.share(method, scenarios, |run| !run.arrived())),
             percent(results.diverged(method, scenarios)),
@@ -116,13 +115,13 @@ fn all_methods(results: &Results) -> Vec<usize> {
 
 fn auto_overall(results: &Results) -> Section {
     let auto = results.index("auto");
-    let large = Text::from("no signal, n = ") + rows(LARGE.min(results.choices.largest_n));
+    let largest = results.scenarios.iter().map(|scenario| scenario.size.n).max().unwrap_or(0);
+    let large = Text::from("no signal, n = ") + rows(largest);
     let header = ["against", "whole suite", "no signal", "middle", "strong"].map(Text::from);
     let mut table = Table::new(header.into_iter().chain([large]));
     for rival in all_methods(results).into_iter().filter(|rival| *rival != auto) {
-        let by_signal =
-            Signal::ALL.map(|signal| results.scenarios(&[rival], |s| s.signal == signal));
-        let large = results.scenarios(&[rival], |s| s.signal == Signal::None && s.n == LARGE);
+        let by_signal = SIGNALS.map(|signal| results.scenarios(&[rival], |s| s.has_signal(signal)));
+        let large = results.scenarios(&[rival], |s| s.has_signal("none") && s.size.n == largest);
         let sets =
             [results.scenarios(&[rival], |_| true)].into_iter().chain(by_signal).chain([large]);
         let cells = sets.map(|scenarios| {
@@ -151,17 +150,17 @@ fn auto_by_scenario(results: &Results) -> Section {
         "error / theirs",
         "the same, paired",
     ]);
-    for (index, (scenario, _)) in results.suite.scenarios.iter().enumerate() {
-        let size = results.size(index);
+    for (index, scenario) in results.scenarios.iter().enumerate() {
+        let size = &scenario.size;
         let passes = |method| results.median(method, index, Run::passes);
         // Two errors that are both 0 up to rounding are a tie.
         let selected = |run: &Run| run.record.error_selected.max(1e-6 * size.radius);
         let error = |method| results.error_in(method, index);
         let able = PAPERS.map(|label| results.index(label));
-        let able = able.into_iter().filter(|&method| results.suite.runs(method, index));
+        let able = able.into_iter().filter(|&method| results.can_run(method, index));
         let best = able.min_by(|&a, &b| error(a).total_cmp(&error(b))).unwrap_or(auto);
         table.push([
-            scenario.name().into(),
+            scenario.name.clone().into(),
             rows(size.n),
             significant(size.radius).into(),
             fixed(passes(auto) / passes(lbfgs), 2).into(),
@@ -181,14 +180,15 @@ fn auto_by_scenario(results: &Results) -> Section {
     }
 }
 
-fn frames(results: &Results) -> Section {
-    let mut table = Table::new(["method"].into_iter().chain(FRAMES.map(|(name, _)| name)));
+fn coordinates(results: &Results) -> Section {
+    let names = results.coordinates.iter().map(|(name, _)| *name);
+    let mut table = Table::new(["method"].into_iter().chain(names));
     for method in all_methods(results) {
         let scenarios = results.scenarios(&[method], |_| true);
-        let passes = |grid| fixed(Results::side(grid, method, &scenarios, score).value, 1);
-        table.push(
-            [results.label(method).to_owned()].into_iter().chain(results.framed.iter().map(passes)),
-        );
+        let passes = results.coordinates.iter().map(|(_, passes)| {
+            fixed(typical(&passes[method], &scenarios, |passes| score(*passes)).value, 1)
+        });
+        table.push([results.label(method).to_owned()].into_iter().chain(passes));
     }
     Section {
         table: table.title("Origin and units"),
@@ -196,23 +196,19 @@ fn frames(results: &Results) -> Section {
             "Passes on the same {} trials of each scenario, with n at most {SMALL_N}, in four sets \
              of coordinates and with no new tuning. A method that owes nothing to the origin or to \
              units has one figure in all.",
-            results.effort.side
+            results.times[results.index("auto")][0].len()
         ),
     }
 }
 
 fn settings(results: &Results) -> Section {
     let mut table = Table::new(["setting for the whole suite", "median of the grid", "worst"]);
-    for (method, tuned) in results.suite.methods().iter().zip(&results.tuned) {
-        if method.points.len() > 1 {
-            let middle = flatrate_rates::median(&tuned.sensitivity).unwrap_or(f64::NAN);
-            let worst = tuned.sensitivity.iter().copied().fold(1.0, f64::max);
-            table.push([
-                method.points[tuned.overall].label.clone(),
-                fixed(middle, 2),
-                fixed(worst, 2),
-            ]);
-        }
+    for tuned in results.tuned.iter().filter(|tuned| tuned.grid.len() > 1) {
+        let chosen = &tuned.grid[tuned.chosen];
+        let ratios: Vec<f64> = tuned.grid.iter().map(|point| point.score / chosen.score).collect();
+        let middle = flatrate_rates::median(&ratios).unwrap_or(f64::NAN);
+        let worst = ratios.into_iter().fold(1.0, f64::max);
+        table.push([chosen.label.clone(), fixed(middle, 2), fixed(worst, 2)]);
     }
     Section {
         table: table.title("Tuned settings"),
@@ -226,10 +222,10 @@ fn by_scenario(results: &Results, measure: fn(&Run) -> f64) -> Table {
     let methods = all_methods(results);
     let labels = methods.iter().map(|&method| results.label(method));
     let mut table = Table::new(["scenario"].into_iter().chain(labels));
-    for (index, (scenario, _)) in results.suite.scenarios.iter().enumerate() {
+    for (index, scenario) in results.scenarios.iter().enumerate() {
         let cells =
             methods.iter().map(|&m| plain(results.median(m, index, measure), |x| x.to_string()));
-        table.push([scenario.name()].into_iter().chain(cells));
+        table.push([scenario.name.clone()].into_iter().chain(cells));
     }
     table
 }

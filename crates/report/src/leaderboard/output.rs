@@ -3,17 +3,16 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use flatrate_harness::{Contents, Error, Folder, Record, Request};
+use flatrate_harness::{Error, Record};
 
-use super::measure::{Effort, Leaderboard, Results};
 use super::profile::profile;
-use super::scenarios::{CAP, LARGE, SCENARIOS, TRIALS, VERSION};
 use super::tables::{Section, sections};
-use crate::Result;
-use crate::report::{Page, markdown, terminal};
+use super::{CAP, Results};
 use crate::tidy::cell;
+use crate::{Page, Result, markdown, terminal};
 
-const OUTPUTS: [&str; 7] = [
+/// The files of a leaderboard.
+pub const OUTPUTS: [&str; 7] = [
     "results.md",
     "index.html",
     "trials.csv",
@@ -26,34 +25,7 @@ const CAPTION: &str = "Performance profile. For each factor τ, the share of all
     method reached the radius within τ times the passes of the cheapest method. EM and SQUAREM \
     count as missing where a model has no EM step.";
 
-/// Takes the folder before any computing.
-pub fn prepare(out: &Path, board: &Leaderboard, effort: Effort, overwrite: bool) -> Result<Folder> {
-    let Leaderboard { suite, choices, .. } = board;
-    let trials = suite.scenarios.iter().map(|(scenario, _)| (scenario.name(), effort.ranking));
-    let with: String = choices.with.iter().map(|method| format!(" with `{method}`")).collect();
-    let contents = Contents {
-        owner: format!("the leaderboard{with} at seed {}", choices.seed),
-        settings: String::new(),
-        extent: trials.chain([("rows".into(), choices.largest_n)]).collect(),
-    };
-    Ok(Request { contents, outputs: &OUTPUTS, unstamped: None, overwrite }.take(out, || Ok(()))?)
-}
-
 impl Results {
-    /// What ran, in a sentence or two.
-    fn preamble(&self) -> String {
-        let (scenarios, seed) = (self.suite.scenarios.len(), self.choices.seed);
-        let whole = scenarios == SCENARIOS.len()
-            && self.choices.largest_n >= LARGE
-            && self.effort.ranking >= TRIALS;
-        let warning = if whole { "" } else { " This is a reduced suite: do not quote it." };
-        format!(
-            "Suite {VERSION}, seed {seed}. Scenarios: {scenarios}, each with {} trials, and {} \
-             others for tuning.{warning}",
-            self.effort.ranking, self.effort.tuning
-        )
-    }
-
     /// The rankings, for a terminal.
     pub fn summary(&self) -> String {
         let rankings =
@@ -62,7 +34,7 @@ impl Results {
         let tables: String = tables.collect();
         format!(
             "{}\n{tables}\nBrackets hold 95% intervals. A miss counts as {CAP} passes.\n",
-            self.preamble()
+            self.preamble
         )
     }
 
@@ -71,10 +43,10 @@ impl Results {
         let drawing = profile(self);
         drawing.save(folder, "profile")?;
         let mut page = Page::new("flatrate leaderboard");
-        page.paragraph(self.preamble());
+        page.paragraph(self.preamble.as_str());
         let mut text = format!(
             "# Leaderboard results\n\nWritten by `flatrate leaderboard`. {}\n",
-            self.preamble()
+            self.preamble
         );
         for (index, Section { mut table, note }) in sections(self).into_iter().enumerate() {
             let title = std::mem::take(&mut table.title);
@@ -97,8 +69,8 @@ impl Results {
     /// A row for each ranked run, in a fixed order and without timings.
     fn csv(&self) -> Result<String> {
         let mut rows = format!("scenario,optimizer,n,trial,{},passes_if_tuned\n", Record::COLUMNS);
-        for (index, (scenario, _)) in self.suite.scenarios.iter().enumerate() {
-            let (name, n) = (scenario.name(), self.size(index).n);
+        for (index, scenario) in self.scenarios.iter().enumerate() {
+            let (name, n) = (&scenario.name, scenario.size.n);
             for (method, runs) in self.runs.iter().enumerate() {
                 let label = cell(self.label(method));
                 for (trial, run) in runs[index].iter().enumerate() {

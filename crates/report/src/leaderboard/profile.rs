@@ -2,8 +2,8 @@
 
 use flatrate_plot::{Axis, Drawing, Figure, Panel, math};
 
-use super::measure::{Results, Run};
 use super::standings::PAPERS;
+use super::{Results, Run};
 
 const LARGEST_FACTOR: f64 = 64.0;
 
@@ -17,8 +17,8 @@ pub fn profile(results: &Results) -> Drawing {
         let methods = methods.filter(|&method| !results.scenarios(&[method], |_| true).is_empty());
         let factor = Axis::log(math("passes over the fewest, $τ$")).min(1.0).max(LARGEST_FACTOR);
         let share = Axis::linear(math("share of trials within $τ$")).min(0.0).max(1.0);
-        let curves = methods
-            .map(|m| crate::report::method_line(results.label(m), curve(results, m)).steps());
+        let curves =
+            methods.map(|m| crate::method_line(results.label(m), curve(results, m)).steps());
         Panel::new(factor, share).title(title).with_all(curves)
     };
     Figure::new([panel("The papers' methods", true), panel("Rivals", false)]).draw()
@@ -36,7 +36,7 @@ fn curve(results: &Results, method: usize) -> Vec<(f64, f64)> {
     }
     factors.retain(|factor| *factor <= LARGEST_FACTOR);
     factors.sort_by(f64::total_cmp);
-    let total = (results.suite.scenarios.len() * results.effort.ranking) as f64;
+    let total = results.runs[results.index("auto")].iter().map(Vec::len).sum::<usize>() as f64;
     let mut corners = [&[1.0], factors.as_slice(), &[LARGEST_FACTOR]].concat();
     corners.dedup();
     let share = |limit: f64| factors.partition_point(|factor| *factor <= limit) as f64 / total;
