@@ -5,6 +5,7 @@ use faer::Mat;
 use crate::vector::{add_scaled, dot};
 
 /// Overwrites `product` with a symmetric `matrix` times `vector`.
+#[inline]
 pub fn multiply(matrix: &Mat<f64>, vector: &[f64], product: &mut [f64]) {
     for (j, entry) in product.iter_mut().enumerate() {
         *entry = dot(matrix.col_as_slice(j), vector);
@@ -12,6 +13,7 @@ pub fn multiply(matrix: &Mat<f64>, vector: &[f64], product: &mut [f64]) {
 }
 
 /// A symmetric `matrix` times `vector`.
+#[inline]
 pub fn times(matrix: &Mat<f64>, vector: &[f64]) -> Vec<f64> {
     let mut product = vec![0.0; vector.len()];
     multiply(matrix, vector, &mut product);

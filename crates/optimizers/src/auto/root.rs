@@ -64,14 +64,21 @@ impl Root {
     pub fn fit(points: &[&Point], hessian: Option<&HessianProduct>) -> Self {
         let level = points[0].value;
         let observations = Observations::new(points, hessian);
-        let fit = |height, degree| observations.fit(Self { level, height, degree });
-        let plain = fit(f64::INFINITY, 2);
-        if plain.misfit < QUADRATIC_MISFIT {
-            return plain.root;
+        let plain = Self { level, height: f64::INFINITY, degree: 2 };
+        let plain_misfit = observations.misfit(plain);
+        if plain_misfit < QUADRATIC_MISFIT {
+            return plain;
         }
         let range = points.iter().map(|point| point.value - level).fold(0.0, f64::max);
-        let best = best(DEGREES.map(|degree| search(|height| fit(height * range, degree))));
-        if best.misfit < REQUIRED_MISFIT_RATIO * plain.misfit { best.root } else { plain.root }
+        let root = |height: f64, degree| Self { level, height: height * range, degree };
+        let fit = |height, degree| Fit {
+            misfit: observations.misfit(root(height, degree)),
+            height,
+            degree,
+        };
+        let Fit { misfit, height, degree } =
+            best(DEGREES.map(|degree| search(|height| fit(height, degree))));
+        if misfit < REQUIRED_MISFIT_RATIO * plain_misfit { root(height, degree) } else { plain }
     }
 
     /// g where f is `value`.
@@ -104,31 +111,25 @@ impl Root {
 
 #[derive(Clone, Copy)]
 struct Fit {
-    root: Root,
     misfit: f64,
+    /// In the units of [`HEIGHTS`].
+    height: f64,
+    degree: u8,
 }
 
 /// The best fit over [`HEIGHTS`]. The true minimum is often narrow beside a wide false one, so
 /// every local minimum of the grid is refined.
 fn search(fit: impl Fn(f64) -> Fit) -> Fit {
     let heights = successors(Some(HEIGHTS[0]), |height| Some(height * GRID_RATIO));
-    let heights: Vec<f64> = heights.take_while(|height| *height <= HEIGHTS[1]).collect();
-    let grid: Vec<Fit> = heights.iter().map(|&height| fit(height)).collect();
-    let is_minimum = |&i: &usize| grid[i].misfit < grid[i - 1].misfit.min(grid[i + 1].misfit);
-    let refine = |i: usize| {
-        let (mut height, mut best, mut ratio) = (heights[i], grid[i], GRID_RATIO);
-        for _ in 0..BISECTIONS {
-            ratio = ratio.sqrt();
-            for neighbour in [height / ratio, height * ratio] {
-                let trial = fit(neighbour);
-                if trial.misfit < best.misfit {
-                    (height, best) = (neighbour, trial);
-                }
-            }
-        }
-        best
-    };
-    best((1..grid.len() - 1).filter(is_minimum).map(refine).chain([grid[0]]))
+    let grid: Vec<Fit> = heights.take_while(|height| *height <= HEIGHTS[1]).map(&fit).collect();
+    let minima = grid.windows(3).filter(|at| at[1].misfit < at[0].misfit.min(at[2].misfit));
+    let refined = minima.map(|at| {
+        let ratios = successors(Some(GRID_RATIO.sqrt()), |ratio| Some(ratio.sqrt()));
+        ratios.take(BISECTIONS).fold(at[1], |centre, ratio| {
+            best([centre, fit(centre.height / ratio), fit(centre.height * ratio)])
+        })
+    });
+    best(refined.chain([grid[0]]))
 }
 
 fn best(fits: impl IntoIterator<Item = Fit>) -> Fit {
@@ -188,7 +189,7 @@ impl Observations {
     /// ```
     ///
     /// The misfit sums the squared errors of these, each relative to the two slopes in it.
-    fn fit(&self, root: Root) -> Fit {
+    fn misfit(&self, root: Root) -> f64 {
         let mut g = [RootValue::default(); 3];
         g.iter_mut().zip(&self.values).for_each(|(g, &value)| *g = root.at(value));
         let mut misfit = 0.0;
@@ -206,6 +207,6 @@ impl Observations {
             let error = HESSIAN_WEIGHT * (last - first - predicted);
             misfit += (error / (first.abs() + last.abs())).powi(2);
         }
-        Fit { root, misfit }
+        misfit
     }
 }
