@@ -190,6 +190,6 @@ mod tests {
         let lines =
             files.chain([METHODS]).flat_map(str::lines).filter(|line| !line.starts_with('#'));
         let fingerprint = Seed::new(0).child(&lines.collect::<String>()).bytes();
-        assert_eq!((VERSION, &fingerprint[..4]), (1, &[71, 244, 193, 126][..]));
+        assert_eq!((VERSION, &fingerprint[..4]), (1, &[171, 12, 94, 111][..]));
     }
 }

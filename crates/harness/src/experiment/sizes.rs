@@ -94,10 +94,10 @@ pub(super) fn cells(spec: &Spec, registry: &Registry) -> Result<(String, Vec<Cel
 
     let mut cells = Vec::new();
     for value in values {
-        let mut values: Vec<_> = choices.iter().map(|(domain, all)| (*domain, &all[0])).collect();
-        values[swept].1 = value;
         let x = (values.len() > 1).then(|| value.constant(*domain)).transpose()?;
-        let point = Point { spec, factory, values, axis, x };
+        let values = choices.iter().map(|(domain, all)| (*domain, &all[0])).collect();
+        let mut point = Point { spec, factory, values, axis, x };
+        point.values[swept].1 = value;
         let cap = spec.largest_n.map_or(f64::INFINITY, |n| n as f64);
         if swept > 0 || x.is_none_or(|n| n <= cap) {
             cells.push(point.cell(cap)?);

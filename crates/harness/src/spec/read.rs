@@ -22,12 +22,13 @@ impl Spec {
     /// Reads a table with the keys of an experiment file.
     pub fn read(root: &Given, name: &str) -> Result<Self, Error> {
         let methods = MethodSpec::read_all(root)?;
+        let model = root.require("model")?;
         Ok(Self {
             name: root.place.holding(name.to_owned()),
             title: root.read("title", |title| title.line_of_text(200))?,
             seed: root.read("seed", seed)?.unwrap_or(1),
             trials: root.read("trials", trials)?.unwrap_or(root.place.holding(Trials::fixed(200))),
-            model: named(root.require("model")?, &["name"])?,
+            model: named(model, model.require("name")?, &["name"])?,
             n: root.require("n")?.clone(),
             largest_n: None,
             protocol: (root.read("protocol", protocol)?)
@@ -44,8 +45,12 @@ impl MethodSpec {
     pub(super) fn read_all(root: &Given) -> Result<Vec<Self>, Error> {
         root.allow_keys(&TOP_KEYS)?;
         root.read_each("optimizer", |table| {
-            let label = table.get("label").map_or(table.require("name"), Ok)?.line_of_text(100)?;
-            let method = named(table, &METHOD_KEYS)?;
+            let rule = Given { kind: Kind::Text("rule".into()), ..table.clone() };
+            let name = table
+                .require("name")
+                .or_else(|error| table.get("step").map(|_| &rule).ok_or(error))?;
+            let label = table.get("label").unwrap_or(name).line_of_text(100)?;
+            let method = named(table, name, &METHOD_KEYS)?;
             Ok(Self { method, label, caps: caps(table), stop_at_radius: false })
         })
     }
@@ -55,9 +60,9 @@ fn text(given: &Given) -> Result<At<String>, Error> {
     Ok(given.place.holding(given.text()?.to_owned()))
 }
 
-fn named(table: &Given, reserved: &[&str]) -> Result<Named, Error> {
+fn named(table: &Given, name: &Given, reserved: &[&str]) -> Result<Named, Error> {
     let settings = table.entries()?.iter().filter(|given| !reserved.contains(&&*given.key));
-    let name = text(table.require("name")?)?;
+    let name = text(name)?;
     Ok(Named { name, settings: settings.cloned().collect(), place: table.place.clone() })
 }
 
