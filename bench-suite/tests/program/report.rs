@@ -85,6 +85,30 @@ fn users_text_stays_text_in_each_format() {
 }
 
 #[test]
+fn a_drawn_table_has_its_cells_in_the_picture_and_in_the_csv() {
+    let mut table = Table::new(["method", "slope"]).title("Rates");
+    table.push(["EGD, tuned", "−0.25"]);
+    let drawing = Table::draw(&[table]);
+    assert!(["Rates", "slope", "EGD, tuned"].iter().all(|text| drawing.svg.contains(text)));
+    assert_eq!(drawing.csv, "table,row,column,value\n1,1,method,\"EGD, tuned\"\n1,1,slope,−0.25\n");
+}
+
+#[test]
+fn a_claim_is_spelt_with_the_exponents_that_it_allows() {
+    let scratch = Scratch::new();
+    scratch.write("t.csv", "n,steps\n1e2,10\n1e4,20\n1e6,30\n1e8,40\n");
+    for (claim, words) in [
+        ("log --relation at-most", "at most log n: exponent up to 0.15"),
+        ("log", "log n: exponent −0.15 to 0.15"),
+        ("1/2 --relation at-least", "at least n^(1/2): exponent 0.42 or more"),
+        ("1/4 --tolerance 0.25", "n^(1/4): exponent 0 to 0.5"),
+    ] {
+        let ran = scratch.flatrate(&format!("rates t.csv --x n --y steps --expect {claim}"));
+        assert!(ran.stdout.contains(&format!("claimed: {words}\n")), "{ran:?}");
+    }
+}
+
+#[test]
 fn numbers_print_as_people_write_them() {
     assert_eq!(
         [fixed(-0.0001, 3), fixed(-0.2506, 3), fixed(f64::NEG_INFINITY, 3)],

@@ -97,19 +97,19 @@ impl Trend {
 
 /// s, with an interval that allows for the noise and for the curve's misfit.
 fn shape(x: &[f64], counts: &[f64], noise: &Noise) -> Result<(Estimate, Option<Bend>), RateError> {
-    let family = BoxCox::new(x);
-    let best = family.best(counts);
+    let curves = BoxCox::new(x);
+    let best = curves.best(counts);
     if !best.growth().is_finite() {
         return Err(RateError::NoShape);
     }
     let widened = noise.with_lack_of_fit(counts, best.rss, x.len() - 3);
-    let growth = |counts: &[f64]| family.best(counts).growth();
+    let growth = |counts: &[f64]| curves.best(counts).growth();
     let exponent = widened.as_ref().unwrap_or(noise).interval(counts, growth);
     Ok(match noise.kind {
         // Only a curve that does not fit can bend.
         IntervalKind::Bootstrap => {
             (exponent, widened.and_then(|_| Bend::of_growth(x, counts, noise)))
         }
-        IntervalKind::Regression => (exponent.including(family.profile(counts, best)), None),
+        IntervalKind::Regression => (exponent.including(curves.profile(counts, best)), None),
     })
 }

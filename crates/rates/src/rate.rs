@@ -93,12 +93,8 @@ impl Rate {
     /// Why the exponent should not be quoted as the method's rate, with what to change.
     pub fn caution(&self) -> Option<String> {
         let tolerance = self.advisor.quantity.usual_tolerance();
-        let doubts: Vec<_> = self
-            .doubts
-            .iter()
-            .copied()
-            .filter(|doubt| doubt.discredits_estimate(tolerance))
-            .collect();
+        let mut doubts = self.doubts.clone();
+        doubts.retain(|doubt| doubt.discredits_estimate(tolerance));
         doubts.first().map(|&doubt| self.explain(doubt, &doubts))
     }
 

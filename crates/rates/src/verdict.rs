@@ -64,8 +64,11 @@ impl fmt::Display for Estimate {
 /// How the true exponent is claimed to stand to a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
+    /// Within the tolerance of it.
     About,
+    /// No more than the tolerance above it.
     AtMost,
+    /// No more than the tolerance below it.
     AtLeast,
 }
 
@@ -81,16 +84,6 @@ impl Claim {
     /// The exponent lies within `tolerance` of `exponent`.
     pub fn about(exponent: f64, tolerance: f64) -> Self {
         Self { relation: Relation::About, exponent, tolerance }
-    }
-
-    /// The exponent is no more than `exponent + tolerance`.
-    pub fn at_most(exponent: f64, tolerance: f64) -> Self {
-        Self { relation: Relation::AtMost, exponent, tolerance }
-    }
-
-    /// The exponent is no less than `exponent - tolerance`.
-    pub fn at_least(exponent: f64, tolerance: f64) -> Self {
-        Self { relation: Relation::AtLeast, exponent, tolerance }
     }
 
     /// Confirmed if the interval lies inside what the claim allows, refuted if wholly outside. For

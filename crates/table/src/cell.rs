@@ -18,9 +18,7 @@ pub enum Accept {
     Finite,
     /// A finite number above zero, such as a sample size.
     Positive,
-    /// The result of a trial: zero or more, and `inf` if it failed.
-    Outcome,
-    /// The same, or an empty cell, which is read as NaN.
+    /// The result of a trial: zero or more, and `inf` if it failed. An empty cell is read as NaN.
     OutcomeOrEmpty,
     /// The same, or any mark for a missing value.
     OutcomeOrMissing,
@@ -32,7 +30,7 @@ impl Accept {
         match self {
             Self::Finite => number.is_finite(),
             Self::Positive => number.is_finite() && number > 0.0,
-            Self::Outcome | Self::OutcomeOrEmpty => number >= 0.0,
+            Self::OutcomeOrEmpty => number >= 0.0,
             Self::OutcomeOrMissing => number >= 0.0 || number.is_nan(),
         }
     }
@@ -41,14 +39,11 @@ impl Accept {
     pub(crate) fn refusal(self, number: f64, text: &str) -> Fault {
         let shown = if text.is_empty() { "the cell is empty".into() } else { quoted(text) };
         Fault::new(match self {
-            Self::Outcome if number.is_nan() => {
-                format!("missing value ({shown}); write `inf` for a failed trial")
-            }
             Self::OutcomeOrEmpty if number.is_nan() => {
                 format!("missing value ({shown}); {GAP_ADVICE}")
             }
             _ if number.is_nan() => format!("missing value ({shown}); fill it or remove the row"),
-            Self::Outcome | Self::OutcomeOrEmpty | Self::OutcomeOrMissing => {
+            Self::OutcomeOrEmpty | Self::OutcomeOrMissing => {
                 format!("{shown} is negative, and has no logarithm")
             }
             _ if number.is_infinite() => format!("{shown} is not finite"),

@@ -148,7 +148,7 @@ fn the_legend_keeps_clear_of_the_data() {
         let drawing = log_log([Series::line("gd", points)]);
         labels(&drawing)
             .iter()
-            .find(|label| label.0 == "GD")
+            .find(|label| label.0 == "gd")
             .map(|label| (label.1, label.2))
             .unwrap()
     };

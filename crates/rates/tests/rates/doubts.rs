@@ -122,7 +122,12 @@ fn what_is_too_good_is_not_confirmed() {
     let steep = errors(|n| n.powf(-0.4));
     assert_judged(&steep, power(-0.4), Inconclusive, "known rate");
     assert_judged(&steep, power(-0.25), Inconclusive, "known rate");
-    assert_judged(&steep, Claim::at_most(-0.25, 0.03), Inconclusive, "known rate");
+    assert_judged(
+        &steep,
+        Claim { exponent: -0.25, tolerance: 0.03, ..LOG },
+        Inconclusive,
+        "known rate",
+    );
     assert_judged(&errors(|n| 1e-3 * n.powf(-0.25)), power(-0.25), Inconclusive, "far below");
     assert_judged(&errors(|_| 1.9), power(-0.25), Inconclusive, "hardly moved");
 }

@@ -1,5 +1,5 @@
 use flatrate_rates::Summary::Median;
-use flatrate_rates::{Claim, RateError, Series, Trend, Verdict, tolerance};
+use flatrate_rates::{Claim, RateError, Relation, Series, Trend, Verdict, tolerance};
 
 use crate::{FAILED, Noise, assert_near, sweep};
 
@@ -47,8 +47,10 @@ fn noise_that_could_hide_growth_is_inconclusive() {
     let mut noise = Noise::new(2);
     for trials in [1, 6] {
         let growth = sweep(trials, |n| n.ln() * noise.log_normal(1.0)).growth(Median);
-        let verdict =
-            growth.map(|growth| Claim::at_most(0.0, tolerance::LOGARITHMIC).judge(growth.exponent));
+        let verdict = growth.map(|growth| {
+            Claim { relation: Relation::AtMost, ..Claim::about(0.0, tolerance::LOGARITHMIC) }
+                .judge(growth.exponent)
+        });
         assert!(
             matches!(verdict, Ok(Verdict::Inconclusive) | Err(RateError::NoShape)),
             "{growth:?}"

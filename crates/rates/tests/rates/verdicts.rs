@@ -1,9 +1,13 @@
 use flatrate_rates::Verdict::{Confirmed, Inconclusive, Refuted};
-use flatrate_rates::{Claim, Estimate, tolerance};
+use flatrate_rates::{Claim, Estimate, Relation, tolerance};
 
 #[test]
 fn a_verdict_follows_from_where_the_interval_lies() {
-    let claims = [Claim::about(2.0, 0.5), Claim::at_most(2.0, 0.5), Claim::at_least(2.0, 0.5)];
+    let claims = [Relation::About, Relation::AtMost, Relation::AtLeast].map(|relation| Claim {
+        relation,
+        exponent: 2.0,
+        tolerance: 0.5,
+    });
     for (low, high, verdicts) in [
         (1.5, 2.5, [Confirmed, Confirmed, Confirmed]),
         (1.4, 2.0, [Inconclusive, Confirmed, Inconclusive]),

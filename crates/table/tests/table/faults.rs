@@ -86,8 +86,8 @@ fn sizes_must_be_positive_and_outcomes_not_negative() {
         Table::open(saved(content)).unwrap().read(&[(0, accept)], &[], |_| ()).unwrap_err()
     };
     assert_fault(fault("n\n1\n0\n", Accept::Positive), 3, Some(1), "not above zero");
-    assert_fault(fault("e\n0\n-1\n", Accept::Outcome), 3, Some(1), "negative");
-    assert_fault(fault("e\ninf\nnan\n", Accept::Outcome), 3, Some(1), "write `inf`");
+    assert_fault(fault("e\n0\n-1\n", Accept::OutcomeOrEmpty), 3, Some(1), "negative");
+    assert_fault(fault("e\ninf\nnan\n", Accept::OutcomeOrEmpty), 3, Some(1), "write `inf`");
 }
 
 #[test]

@@ -142,7 +142,7 @@ fn labels_are_trimmed_and_rows_know_their_lines() {
     let mut rows = Vec::new();
     let visit =
         |row: flatrate_table::Row| rows.push((row.line, row.labels[0].clone(), row.numbers[0]));
-    table.read(&[(1, Accept::Outcome)], &[0], visit).unwrap();
+    table.read(&[(1, Accept::OutcomeOrEmpty)], &[0], visit).unwrap();
     let expected = [(2, "gd", 1.0), (4, "a\r\nb", f64::INFINITY), (6, "ém", 0.0)];
     assert_eq!(rows, expected.map(|(line, label, y)| (line, label.to_owned(), y)));
 }
