@@ -1,13 +1,15 @@
 //! Times the steps of one method at one size, and counts how many it needs.
 
 use std::cell::LazyCell;
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, BenchmarkId};
 use flatrate_core::vector::{distance, norm};
 use flatrate_core::{
-    Budget, Iterate, Model, Objective, Oracle, Registry, Route, Sampling, Seed, Settings, run,
+    Budget, Iterate, Model, Objective, Registry, Route, Run, RunContext, Sampling, Seed, Settings,
+    Status, run,
 };
 use flatrate_rates::median;
 
@@ -94,16 +96,23 @@ impl Case {
         Cost { step: timing.later_step, steps, total }
     }
 
-    /// Infinite if the run ends first. Driven by hand so as to stop on arrival.
+    /// Infinite if the run ends first.
     fn steps_to_radius(&self, trial: u64) -> f64 {
-        const MOST_STEPS: usize = 10_000;
-        let radius = 2.0 * (self.size.d as f64 / self.size.n as f64).powf(0.25);
-        let (loss, mut theta) = self.trial(trial, Route::Fastest);
-        let mut oracle = Oracle::new(&*loss);
-        let mut stepper = self.method.optimizer.start();
-        (0..MOST_STEPS)
-            .map_while(|t| stepper.step(t, &mut theta, &mut oracle).ok().map(|()| norm(&theta)))
-            .position(|error| error <= radius)
-            .map_or(f64::INFINITY, |t| (t + 1) as f64)
+        let Size { n, d } = self.size;
+        let radius = 2.0 * (d as f64 / n as f64).powf(0.25);
+        let (loss, start) = self.trial(trial, Route::Fastest);
+        let run = Run {
+            optimizer: self.method.optimizer,
+            objective: &*loss,
+            start: &start,
+            budget: Budget::steps(10_000),
+            context: RunContext { dim: d, rows: n, seed: Seed::new(0) },
+            cancellation: &Default::default(),
+        };
+        let end = run.observe(|iterate| match norm(iterate.theta) <= radius {
+            true => ControlFlow::Break(Status::Converged),
+            false => ControlFlow::Continue(()),
+        });
+        if norm(&end.theta) <= radius { end.steps as f64 } else { f64::INFINITY }
     }
 }
