@@ -192,7 +192,8 @@ pub struct Tuning {
     pub trials: usize,
     /// What the choice minimises.
     pub by: Criterion,
-    /// A run that scores more, or never arrives, counts as this much.
+    /// A run that scores more, or never arrives, counts as this much. The trials at a size are
+    /// then summarised by their geometric mean.
     pub cap: Option<f64>,
 }
 

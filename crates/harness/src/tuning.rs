@@ -36,11 +36,15 @@ impl Tuned {
                 let (by, cap) = by.map_or((tuning.by, tuning.cap), |by| (by, None));
                 let key = plan.methods[method].points[point].key(Purpose::Tuning, size);
                 let runs = records.first(key, tuning.trials);
-                let cap = cap.unwrap_or(f64::INFINITY);
-                let scores: Vec<f64> = runs.map(|(_, run)| score(run, by, plan).min(cap)).collect();
+                let scores = runs.map(|(_, run)| score(run, by, plan));
+                // With every score finite, their geometric mean is steadier than their median.
+                if let Some(cap) = cap {
+                    return scores.map(|score| score.min(cap).ln()).sum::<f64>()
+                        / tuning.trials as f64;
+                }
                 let summary =
                     if by == Criterion::Error { plan.summary } else { plan.count_summary };
-                summary.of_trials(&scores).unwrap_or(f64::INFINITY).ln()
+                summary.of_trials(&Vec::from_iter(scores)).unwrap_or(f64::INFINITY).ln()
             };
             let logarithms: Vec<f64> = tuned()
                 .flat_map(|(plan, tuning)| {
