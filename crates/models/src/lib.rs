@@ -6,6 +6,7 @@
 pub mod analytic;
 mod condensed;
 mod dense;
+mod even_pair;
 pub mod glm;
 pub mod gmm;
 pub mod matrix_sensing;

@@ -41,11 +41,6 @@ impl Truth {
         Ok(Self { dim, signal: norm(given), given: Some(given.to_vec()) })
     }
 
-    /// How much a hidden sign inflates the error, where the signal is weaker than the noise.
-    pub(crate) fn sign_inflation(&self, noise: f64) -> f64 {
-        if self.signal == 0.0 { 1.0 } else { (noise / self.signal).max(1.0) }
-    }
-
     /// The distance from θ* = 0, unless θ* is 0.
     pub(crate) fn separation(&self) -> Option<f64> {
         Some(self.signal).filter(|&signal| signal > 0.0)

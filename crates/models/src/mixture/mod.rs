@@ -90,12 +90,15 @@ impl Mixture {
 pub fn stream(components: &Components, rows: usize, seed: Seed) -> Stream {
     let components = components.clone();
     let dim = components.means.len() / components.weights.len();
+    let is_standard = components.noise == 1.0 && components.means.iter().all(|&x| x == 0.0);
     Stream::new(Shape { rows, dim, response: false }, move |chunk, strips| {
         let mut variates = Variates::new(seed.index(chunk as u64).rng());
         variates.normal(strips);
-        let mut uniforms = vec![Strip::ZERO; strips.len() / dim];
-        variates.uniform(&mut uniforms);
-        dispatch!(simd => place(simd, strips, &uniforms, &components, dim));
+        if !is_standard {
+            let mut uniforms = vec![Strip::ZERO; strips.len() / dim];
+            variates.uniform(&mut uniforms);
+            dispatch!(simd => place(simd, strips, &uniforms, &components, dim));
+        }
     })
 }
 
@@ -104,15 +107,15 @@ pub fn stream(components: &Components, rows: usize, seed: Seed) -> Stream {
 fn place<S: Simd>(simd: S, strips: &mut [Strip], uniforms: &[Strip], of: &Components, dim: usize) {
     for (block, uniform) in strips.chunks_exact_mut(dim).zip(uniforms) {
         for (j, strip) in block.iter_mut().enumerate() {
-            for v in 0..VECTORS {
-                let (mut centre, mut below) = (splat(simd, 0.0), 0.0);
-                for (k, weight) in of.weights.iter().enumerate() {
-                    let mean = splat(simd, of.means[k * dim + j]);
-                    centre = uniform.load(simd, v).simd_gt(below).select(mean, centre);
-                    below += weight;
+            let (mut centre, mut below) = (Pack::<S>::splat(simd, of.means[j]), 0.0);
+            for k in 1..of.weights.len() {
+                below += of.weights[k - 1];
+                let mean = splat(simd, of.means[k * dim + j]);
+                for v in 0..VECTORS {
+                    centre.0[v] = uniform.load(simd, v).simd_gt(below).select(mean, centre.0[v]);
                 }
-                strip.store(v, strip.load(simd, v).mul_add(of.noise, centre));
             }
+            strip.set(strip.pack(simd).mul_add(of.noise, centre));
         }
     }
 }

@@ -1,8 +1,7 @@
 use flatrate_core::conformance::{check_model, check_objective};
 use flatrate_core::{Model, Objective, Path, Route, Settings, Status};
 use flatrate_kernels::Rows;
-use flatrate_models::Data;
-use flatrate_models::gmm::{self, Gmm};
+use flatrate_models::{Data, gmm};
 use flatrate_optimizers::Em;
 use statrs::distribution::{Continuous, Normal};
 
@@ -10,8 +9,8 @@ use crate::glm::assert_sample_nears_population;
 
 const SIX: [f64; 6] = [-2.1, -2.0, -1.9, 1.9, 2.0, 2.1];
 
-fn model(dim: f64, signal: f64, noise: f64) -> Gmm {
-    Gmm::new(&Settings::from([("dim", dim), ("signal", signal), ("noise", noise)])).unwrap()
+fn model(dim: f64, signal: f64, noise: f64) -> Box<dyn Model> {
+    gmm::ENTRY.build(&Settings::from([("dim", dim), ("signal", signal), ("noise", noise)])).unwrap()
 }
 
 fn loss(column: &[f64], noise: f64) -> Box<dyn Objective> {
@@ -28,7 +27,7 @@ fn estimate(column: &[f64], noise: f64) -> f64 {
 fn gmm_conforms() {
     for dim in [1.0, 4.0, 70.0] {
         for (signal, noise) in [(0.0, 1.0), (0.3, 2.0), (2.0, 0.7), (1.0, 0.3)] {
-            check_model(&model(dim, signal, noise))
+            check_model(&*model(dim, signal, noise))
                 .unwrap_or_else(|fault| panic!("{dim} {signal}: {fault}"));
         }
     }
@@ -37,7 +36,7 @@ fn gmm_conforms() {
 #[test]
 fn a_large_gmm_sample_nears_the_population() {
     for (signal, noise) in [(0.0, 0.7), (0.5, 1.0), (2.0, 0.8), (30.0, 1.0)] {
-        assert_sample_nears_population(&model(3.0, signal, noise), 0.01);
+        assert_sample_nears_population(&*model(3.0, signal, noise), 0.01);
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use flatrate_core::vector::{distance, norm, scale};
-use flatrate_core::{Model, Objective, Route, Sampling, Seed, Settings};
+use flatrate_core::{Objective, Route, Sampling, Seed, Settings};
 use flatrate_kernels::simd::{levels, with_level};
 use flatrate_kernels::{Chunk, Rows, Shape, Source};
 use flatrate_models::{Data, glm, gmm};
@@ -154,7 +154,7 @@ fn moments_give_way_to_rows_on_collinear_or_extreme_features() {
 
 #[test]
 fn methods_may_share_a_lazy_series_across_threads() {
-    let model = gmm::Gmm::new(&Settings::from([("dim", 2.0)])).unwrap();
+    let model = gmm::ENTRY.build(&Settings::from([("dim", 2.0)])).unwrap();
     let sampling = Sampling::new(300_000, 0.0, Seed::new(3));
     let expected = model.sample(&[0.0; 2], &sampling).training.value(&[0.01, 0.02]);
     let loss = model.sample(&[0.0; 2], &Sampling { parallel: true, ..sampling }).training;
