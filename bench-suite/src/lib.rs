@@ -13,7 +13,6 @@
 mod builtin;
 mod commands;
 pub mod console;
-pub mod fit_report;
 mod leaderboard;
 
 pub use builtin::{Builtin, Group};

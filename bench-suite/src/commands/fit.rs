@@ -3,22 +3,25 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::ValueEnum;
-use flatrate_core::{Formula, Registry, Settings};
+use flatrate_core::{Cancellation, Formula, Registry, Settings};
 
 use super::files::{FormatOptions, Overwrite};
 use crate::Result;
 use crate::console::{note, print};
-use crate::fit::{self, Columns, Dataset, Model};
-use crate::fit_report as show;
+use crate::fit::{self, Columns, Dataset, Description, ModelChoice};
+use crate::report::fit as show;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
     /// A CSV, TSV or .npy file with a row for each observation
     data: PathBuf,
-    /// The model
-    #[arg(long, value_enum, value_name = "NAME", ignore_case = true)]
-    model: Name,
+    /// The model: glm (y = (xᵀθ)^p + noise), gmm (x = ±θ + noise), mixed-regression
+    /// (y = ±xᵀθ + noise), mixture (K normal components), or one that a plug-in adds
+    #[arg(long, value_name = "NAME")]
+    model: String,
+    /// A setting of the model; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    model_set: Vec<String>,
     /// glm's power [default: 2]
     #[arg(long, value_name = "P")]
     power: Option<usize>,
@@ -55,7 +58,7 @@ pub(super) struct Options {
     /// The number of starts [default: until the runs agree]
     #[arg(long, value_name = "N", conflicts_with = "start")]
     restarts: Option<usize>,
-    /// The seed of the starts and of the hold-out
+    /// The seed of the starts, of the hold-out and of a named method
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// Run every method, and plot loss by passes to this .svg, .png or .pdf file
@@ -70,21 +73,9 @@ pub(super) struct Options {
     format: FormatOptions,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Name {
-    /// y = (xᵀθ)^p + noise
-    Glm,
-    /// x = ±θ + noise
-    Gmm,
-    /// y = ±xᵀθ + noise
-    MixedRegression,
-    /// K normal components with free means and weights, and one variance
-    Mixture,
-}
-
 pub(super) fn execute(options: &Options, registry: &Registry) -> Result<ExitCode> {
     let request = options.request()?;
-    let columns = options.columns(request.model);
+    let columns = options.columns(&request.model.describe(registry)?)?;
     let read = || Dataset::read_as(&options.data, options.format.format(), &columns);
     let found = if let Some(plot) = &options.compare {
         options.overwrite.check(plot, &options.data)?;
@@ -125,45 +116,47 @@ impl Options {
             holdout: self.holdout,
             restarts: self.restarts,
             seed: self.seed,
+            cancellation: Cancellation::default(),
         })
     }
 
-    fn model(&self) -> Result<Model> {
-        let sigma = self.sigma;
-        let model = match self.model {
-            Name::Glm => Model::Glm { power: self.power.unwrap_or(2) },
-            Name::Gmm => Model::Gmm { sigma },
-            Name::MixedRegression => Model::MixedRegression { sigma },
-            Name::Mixture => Model::Mixture { components: self.components.unwrap_or(2), sigma },
-        };
-        let misplaced = [
-            ("--power", self.power.is_some() && self.model != Name::Glm),
-            ("--components", self.components.is_some() && self.model != Name::Mixture),
-            ("--sigma", sigma.is_some() && self.model == Name::Glm),
-            ("--response", self.response.is_some() && !model.is_regression()),
-            ("--intercept", self.intercept && !model.is_regression()),
+    fn model(&self) -> Result<ModelChoice> {
+        let whole = |count: Option<usize>| count.map(|count| count as f64);
+        let shorthands = [
+            ("power", whole(self.power)),
+            ("components", whole(self.components)),
+            ("sigma", self.sigma),
         ];
-        match misplaced.into_iter().find(|(_, is_misplaced)| *is_misplaced) {
-            Some((option, _)) => Err(format!("{option} does not apply to {}", model.name()).into()),
-            None => Ok(model),
+        let mut settings = self.model_set.iter().try_fold(Settings::default(), with_setting)?;
+        for (key, value) in shorthands {
+            settings = value.into_iter().fold(settings, |all, value| all.with(key, value));
         }
+        Ok(ModelChoice::Named(self.model.clone(), settings))
     }
 
-    fn columns(&self, model: Model) -> Columns {
-        let response = model.is_regression().then(|| self.response.clone().unwrap_or("y".into()));
-        Columns { features: self.columns.clone(), response, intercept: self.intercept }
+    fn columns(&self, model: &Description) -> Result<Columns> {
+        if !model.is_regression && (self.response.is_some() || self.intercept) {
+            let option = if self.response.is_some() { "--response" } else { "--intercept" };
+            return Err(format!("{option} does not apply to {}", model.name).into());
+        }
+        let response = model.is_regression.then(|| self.response.clone().unwrap_or("y".into()));
+        Ok(Columns { features: self.columns.clone(), response, intercept: self.intercept })
     }
 }
 
-/// A value that is arithmetic, such as `1/3`, is a number; anything else is text, such as a rule.
+/// A value that is arithmetic, such as `1/3`, is a number, and `1,2` is a vector. Anything else but
+/// `true` and `false` is text, such as a rule.
 fn with_setting(settings: Settings, pair: &String) -> Result<Settings> {
-    let (key, text) =
-        pair.split_once('=').ok_or_else(|| format!("--set takes KEY=VALUE, not `{pair}`"))?;
-    let key = key.trim();
-    Ok(match Formula::parse(text, &[]) {
-        Ok(formula) if key.rsplit('.').next() != Some("step") => {
-            settings.with(key, formula.evaluate(&[]))
-        }
-        _ => settings.with(key, text.trim()),
+    let (key, text) = pair
+        .split_once('=')
+        .ok_or_else(|| format!("a setting is written KEY=VALUE, not `{pair}`"))?;
+    let (key, text) = (key.trim(), text.trim());
+    let numbers: Option<Vec<f64>> = text.split(',').map(|x| x.trim().parse().ok()).collect();
+    Ok(match (Formula::parse(text, &[]), numbers, text.parse::<bool>()) {
+        _ if key.rsplit('.').next() == Some("step") => settings.with(key, text),
+        (Ok(formula), ..) => settings.with(key, formula.evaluate(&[])),
+        (_, Some(numbers), _) if numbers.len() > 1 => settings.with(key, numbers),
+        (.., Ok(truth)) => settings.with(key, truth),
+        _ => settings.with(key, text),
     })
 }

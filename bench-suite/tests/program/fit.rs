@@ -1,5 +1,6 @@
 //! The accuracy of `flatrate::fit`, on simulated data.
 
+mod cancellation;
 mod digits;
 mod flat;
 mod optima;
@@ -31,7 +32,7 @@ fn simulate(model: Model, truth: &[f64], rows: usize, seed: Seed) -> Vec<Vec<f64
 
 fn fit_with(rows: &[Vec<f64>], options: &Options) -> Fit {
     let names = |count| (0..count).map(|index| format!("x{index}"));
-    let data = match options.model.is_regression() {
+    let data = match options.model.describe(&flatrate::registry()).unwrap().is_regression {
         true => Dataset::regression(names(rows[0].len() - 1), "y", false, rows),
         false => Dataset::points(names(rows[0].len()), rows),
     };
@@ -155,7 +156,7 @@ fn restarts_escape_local_optima_and_say_so() {
 }
 
 #[test]
-fn a_rare_cluster_survives_the_sketch() {
+fn a_rare_cluster_survives_the_coreset() {
     // The first takes the grid, the second the sample.
     for dim in [2, 7] {
         let mut rows = simulate(GMM, &vec![0.0; dim], 40_000, Seed::new(5));

@@ -1,4 +1,4 @@
-use crate::{Objective, Seed, vector};
+use crate::{Fittable, Objective, Seed, vector};
 
 /// A statistical model with all its settings fixed: it draws trials and measures error.
 pub trait Model: Send + Sync {
@@ -29,6 +29,11 @@ pub trait Model: Send + Sync {
     /// Whether the objectives have an EM step.
     fn has_em(&self) -> bool {
         false
+    }
+
+    /// How to fit the model to a user's own rows, if it can be.
+    fn fitting(&self) -> Option<Box<dyn Fittable>> {
+        None
     }
 
     /// The expected loss, where the model can compute it.

@@ -10,6 +10,12 @@ pub trait Optimizer: Send + Sync {
         false
     }
 
+    /// Whether the method runs past the optimum of a sample's loss, so that a fit must hold out
+    /// rows to choose an iterate.
+    fn needs_early_stopping(&self) -> bool {
+        false
+    }
+
     /// About the most bytes that a run on `dim` parameters holds. A dense method should say, so
     /// that too large an experiment is refused before it starts.
     fn memory(&self, _dim: usize) -> f64 {

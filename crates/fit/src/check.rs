@@ -5,7 +5,7 @@ use flatrate_core::quadratic::{Line, Probe, QuadraticModel, backtrack};
 use flatrate_core::vector::add_scaled;
 use flatrate_core::{Objective, Status};
 
-use super::loss::Loss;
+use crate::family::Loss;
 
 /// A gain per row below this share of the noise leaves θ within 10⁻⁶ noise units of the optimum.
 pub(super) const NEGLIGIBLE_GAIN: f64 = 1e-12;
@@ -21,7 +21,7 @@ pub(super) struct Quadratic {
 
 impl Quadratic {
     /// `None` if anything is not finite.
-    pub fn at(loss: &Loss, theta: &[f64]) -> Option<Self> {
+    pub fn at(loss: &dyn Loss, theta: &[f64]) -> Option<Self> {
         let mut gradient = vec![0.0; theta.len()];
         let value = loss.objective().value_gradient(theta, &mut gradient);
         let scaled = JacobiScaled::new(&loss.hessian(theta), 0.0);

@@ -3,10 +3,9 @@
 use flatrate_core::{Optimizer, Registry, Settings, Status};
 use rayon::prelude::*;
 
-use super::inspect::inspect;
-use super::method::{Arena, build};
-use super::{Dataset, Fit, Options};
-use crate::Result;
+use crate::inspect::inspect;
+use crate::method::{Setup, build};
+use crate::{Dataset, Description, Fit, Options, Result, catching_faults};
 
 /// A log-likelihood this close to the optimum's is within one standard error of it.
 const STATISTICALLY_EQUAL: f64 = 0.5;
@@ -19,12 +18,12 @@ pub struct Comparison {
     /// The default fit, against which the methods are measured.
     pub optimum: Fit,
     /// The methods that apply, the fastest to the optimum first.
-    pub entrants: Vec<Entrant>,
+    pub runs: Vec<MethodRun>,
 }
 
 /// One method's run.
 #[derive(Clone, Debug)]
-pub struct Entrant {
+pub struct MethodRun {
     /// The method.
     pub optimizer: String,
     /// Why it stopped.
@@ -42,18 +41,21 @@ pub struct Entrant {
 /// Runs every method of `registry` that applies on all rows as they are. A key of the settings
 /// names its method first, as in `gd.eta`.
 pub fn compare(data: Dataset, options: &Options, registry: &Registry) -> Result<Comparison> {
-    options.check_numbers()?;
-    let methods = methods(options, registry)?;
-    let arena = Arena::new(inspect(data, options)?, options, 0)?;
-    let race =
-        |(name, optimizer): &(&str, Box<dyn Optimizer>)| Entrant::run(name, &**optimizer, &arena);
-    let mut entrants: Vec<Entrant> = methods.par_iter().map(race).collect();
-    let passes = |entrant: &Entrant| entrant.passes_to_optimum.unwrap_or(f64::INFINITY);
-    entrants.sort_by(|a, b| passes(a).total_cmp(&passes(b)).then(a.loss.total_cmp(&b.loss)));
-    Ok(Comparison { optimum: arena.optimum, entrants })
+    catching_faults(options, || {
+        let family = options.model.family(registry)?;
+        options.check_numbers()?;
+        let methods = methods(&family.description(), options, registry)?;
+        let setup = Setup::new(inspect(data, &*family, options)?, &*family, options, 0)?;
+        let runs = methods.par_iter().map(|(name, method)| MethodRun::new(name, &**method, &setup));
+        let mut runs: Vec<MethodRun> = runs.collect();
+        let passes = |run: &MethodRun| run.passes_to_optimum.unwrap_or(f64::INFINITY);
+        runs.sort_by(|a, b| passes(a).total_cmp(&passes(b)).then(a.loss.total_cmp(&b.loss)));
+        Ok(Comparison { optimum: setup.optimum, runs })
+    })
 }
 
 fn methods<'a>(
+    model: &Description,
     options: &Options,
     registry: &'a Registry,
 ) -> Result<Vec<(&'a str, Box<dyn Optimizer>)>> {
@@ -67,26 +69,21 @@ fn methods<'a>(
     }
     let built = registry.optimizers().iter().filter_map(|entry| {
         let settings = given.get(entry.name.as_str());
-        let method = build(
-            entry.name.as_str(),
-            &settings.cloned().unwrap_or_default(),
-            options.model,
-            registry,
-        );
+        let method = build(&entry.name, &settings.cloned().unwrap_or_default(), model, registry);
         // A method that cannot run on its defaults is left out, unless the user set it up.
         (method.is_ok() || settings.is_some()).then(|| Ok((entry.name.as_str(), method?)))
     });
     built.collect()
 }
 
-impl Entrant {
-    fn run(name: &str, optimizer: &dyn Optimizer, arena: &Arena) -> Self {
+impl MethodRun {
+    fn new(name: &str, optimizer: &dyn Optimizer, setup: &Setup) -> Self {
         let (mut least, mut passes_to_optimum) = (f64::INFINITY, None);
         let (mut curve, mut last) = (Vec::<(f64, f64)>::new(), None);
-        let outcome = arena.run(optimizer, |iterate| {
-            let point = (iterate.passes, arena.training.whole(iterate.theta));
+        let outcome = setup.run(optimizer, |iterate| {
+            let point = (iterate.passes, setup.training.whole(iterate.theta));
             least = least.min(point.1);
-            if arena.yardstick.gap(point.1, arena.optimum.loss) <= STATISTICALLY_EQUAL {
+            if setup.scale.whole_gap(point.1, setup.optimum.loss) <= STATISTICALLY_EQUAL {
                 passes_to_optimum.get_or_insert(iterate.passes);
             }
             last = Some(point);

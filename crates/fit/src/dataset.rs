@@ -77,7 +77,7 @@ impl Dataset {
         }
     }
 
-    /// Points for a mixture: each row has a number for each of `features`.
+    /// Data without a response: each row has a number for each of `features`.
     pub fn points(
         features: impl IntoIterator<Item = impl Into<String>>,
         rows: impl IntoIterator<Item = impl AsRef<[f64]>>,
@@ -160,6 +160,18 @@ pub(super) fn for_each_row(rows: &Rows, mut visit: impl FnMut(&[f64])) {
             }
         }
     });
+}
+
+/// The median of `number(index)` over at most `most` evenly spaced rows.
+pub(super) fn spaced_median(
+    rows: &Rows,
+    most: usize,
+    number: impl Fn(usize) -> Option<f64>,
+) -> Option<f64> {
+    let spaced = (0..rows.len()).step_by(rows.len().div_ceil(most));
+    let mut numbers: Vec<f64> = spaced.filter_map(number).collect();
+    numbers.sort_by(f64::total_cmp);
+    numbers.get(numbers.len() / 2).copied()
 }
 
 /// The columns of numbers, and a description of each other one.

@@ -6,30 +6,32 @@ use flatrate_core::vector::norm;
 use flatrate_kernels::{BLOCK, Rows, Source};
 use rayon::prelude::*;
 
-use super::{Dataset, MOST_PARAMETERS, Model, Options};
-use crate::Result;
-
-/// A symmetric column's mean lies this many standard errors from 0 once in 10⁷ samples or less.
-const OFF_CENTRE: f64 = 5.5;
+use crate::family::Family;
+use crate::{Dataset, Description, MOST_PARAMETERS, Options, Result};
 
 /// Data that suits its model.
 pub(super) struct Inspected {
     pub data: Dataset,
+    pub model: Description,
+    /// The names of θ's coordinates, or of each mean's.
+    pub parameters: Vec<String>,
     /// Of each feature, then of the response.
-    pub extents: Vec<Extent>,
+    pub columns: Vec<ColumnSummary>,
+    /// The size of the noise if the model explained nothing.
+    pub spread: f64,
 }
 
 /// Where a column's numbers lie.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Extent {
-    least: f64,
-    most: f64,
+pub(super) struct ColumnSummary {
+    pub least: f64,
+    pub most: f64,
     pub mean: f64,
     /// The root mean square about the mean.
     pub spread: f64,
 }
 
-impl Extent {
+impl ColumnSummary {
     /// The root mean square, or 1 for a column of zeros.
     pub fn size(self) -> f64 {
         if self.is_zero() { 1.0 } else { self.mean.hypot(self.spread) }
@@ -69,60 +71,72 @@ fn fold<T: Copy>(rows: &Rows, column: usize, mut state: T, add: impl Fn(T, &[f64
     state
 }
 
-impl Inspected {
-    /// The size of the noise if the model explained nothing.
-    pub fn spread(&self, model: Model) -> f64 {
-        let dim = self.data.features.len();
-        let sizes: Vec<f64> = match model {
-            Model::Glm { .. } | Model::MixedRegression { .. } => vec![self.extents[dim].size()],
-            Model::Gmm { .. } => self.extents.iter().map(|extent| extent.size()).collect(),
-            Model::Mixture { .. } => self.extents.iter().map(|extent| extent.spread).collect(),
-        };
-        Some(norm(&sizes) / (sizes.len() as f64).sqrt()).filter(|&size| size > 0.0).unwrap_or(1.0)
-    }
-}
-
-/// The fewest rows that can determine the parameters.
-pub(super) fn fewest_rows(model: Model, dim: usize) -> usize {
-    usize::from(model.estimates_sigma()) + if model.is_regression() { dim } else { model.vectors() }
-}
-
-pub(super) fn inspect(mut data: Dataset, options: &Options) -> Result<Inspected> {
-    check_shape(&data, options)?;
-    let columns = (0..data.rows.shape().width()).into_par_iter();
-    let extents: Vec<Extent> = columns.map(|column| Extent::of(&data.rows, column)).collect();
-    let names: Vec<&String> = data.features.iter().chain(&data.response).collect();
-    if let Some(column) =
-        extents.iter().position(|extent| !(1e-300..1e300).contains(&extent.size()))
-    {
-        let name = names[column];
+pub(super) fn inspect(data: Dataset, family: &dyn Family, options: &Options) -> Result<Inspected> {
+    let (model, parameters) = (family.description(), family.parameters(&data.features)?);
+    check_shape(&data, &model, &parameters, options)?;
+    let summary = |column| {
+        options.cancellation.check();
+        ColumnSummary::of(&data.rows, column)
+    };
+    let columns: Vec<ColumnSummary> =
+        (0..data.rows.shape().width()).into_par_iter().map(summary).collect();
+    let mut named = data.features.iter().chain(&data.response).zip(&columns);
+    if let Some((name, _)) = named.find(|(_, column)| !(1e-300..1e300).contains(&column.size())) {
         return Err(
             format!("column `{name}` is not of a size from 1e-300 to 1e300; rescale it").into()
         );
     }
-    let mut notes = constant_columns(&data, &extents)?;
-    for (first, second) in identical_columns(&data.rows, &extents) {
-        let twins = format!("columns `{}` and `{}` are identical", names[first], names[second]);
-        match data.response {
-            Some(_) if second == data.features.len() => notes.push(twins),
-            Some(_) => return Err(format!("{twins}, so the Hessian is singular; drop one").into()),
-            None => return Err(format!("{twins}, so the covariance is singular; drop one").into()),
-        }
-    }
-    if matches!(options.model, Model::Gmm { .. }) {
-        check_centre(&data, &extents)?;
-    }
-    data.notes.extend(notes);
-    Ok(Inspected { data, extents })
+    let spread = spread(&model, &columns);
+    let mut inspected = Inspected { data, model, parameters, columns, spread };
+    family.check(&mut inspected)?;
+    Ok(inspected)
 }
 
-fn check_shape(data: &Dataset, options: &Options) -> Result<()> {
-    let (model, rows, dim) = (options.model, data.rows.len(), data.features.len());
-    let (name, parameters, length) = (model.name(), model.parameters(dim), model.vectors() * dim);
-    let needed = fewest_rows(model, dim);
+fn spread(model: &Description, columns: &[ColumnSummary]) -> f64 {
+    let explained = if model.is_regression { &columns[columns.len() - 1..] } else { columns };
+    // Free means explain a column's mean at no cost.
+    let size = |column: &ColumnSummary| {
+        if model.components.is_some() { column.spread } else { column.size() }
+    };
+    let sizes: Vec<f64> = explained.iter().map(size).collect();
+    Some(norm(&sizes) / (sizes.len() as f64).sqrt()).filter(|&size| size > 0.0).unwrap_or(1.0)
+}
+
+impl Inspected {
+    /// Refuses constant and identical features, and notes a response that is either.
+    pub fn check_columns(&mut self) -> Result<()> {
+        let Self { data, columns, .. } = self;
+        let names: Vec<&String> = data.features.iter().chain(&data.response).collect();
+        let mut notes = constant_columns(data, columns)?;
+        for (first, second) in identical_columns(&data.rows, columns) {
+            let same = format!("columns `{}` and `{}` are identical", names[first], names[second]);
+            let singular = match data.response {
+                Some(_) if second == data.features.len() => {
+                    notes.push(same);
+                    continue;
+                }
+                Some(_) => "Hessian",
+                None => "covariance",
+            };
+            return Err(format!("{same}, so the {singular} is singular; drop one").into());
+        }
+        data.notes.extend(notes);
+        Ok(())
+    }
+}
+
+fn check_shape(
+    data: &Dataset,
+    model: &Description,
+    names: &[String],
+    options: &Options,
+) -> Result<()> {
+    let (name, rows, dim) = (&model.name, data.rows.len(), names.len());
+    let (parameters, length) = (model.free_parameters(dim), model.vectors() * dim);
+    let needed = model.fewest_rows(dim);
     Err(match &options.start {
-        _ if model.is_regression() && data.response.is_none() => format!("{name} needs a response"),
-        _ if !model.is_regression() && data.response.is_some() => format!("{name} has no response"),
+        _ if model.is_regression && data.response.is_none() => format!("{name} needs a response"),
+        _ if !model.is_regression && data.response.is_some() => format!("{name} has no response"),
         _ if parameters > MOST_PARAMETERS => {
             format!("the model has {parameters} parameters, and the limit is {MOST_PARAMETERS}")
         }
@@ -132,7 +146,7 @@ fn check_shape(data: &Dataset, options: &Options) -> Result<()> {
         Some(start) if start.len() != length => format!(
             "the start has {} number(s), and needs {length}: one for each of {}{}",
             start.len(),
-            data.features.join(", "),
+            names.join(", "),
             if length > dim { ", component after component" } else { "" }
         ),
         _ => return Ok(()),
@@ -141,18 +155,18 @@ fn check_shape(data: &Dataset, options: &Options) -> Result<()> {
 }
 
 /// Refuses the constant columns that leave nothing to estimate, and returns notes on the others.
-fn constant_columns(data: &Dataset, extents: &[Extent]) -> Result<Vec<String>> {
+fn constant_columns(data: &Dataset, summaries: &[ColumnSummary]) -> Result<Vec<String>> {
     let (mut notes, mut has_intercept) = (Vec::new(), data.intercept);
     let (dim, is_regression) = (data.features.len(), data.response.is_some());
-    let columns = data.features.iter().chain(&data.response).zip(extents).enumerate();
-    for (index, (name, extent)) in columns.skip(usize::from(data.intercept)) {
-        let constant = format!("column `{name}` is constant ({})", extent.most);
-        let is_void = is_regression && index < dim && extent.is_zero();
+    let columns = data.features.iter().chain(&data.response).zip(summaries).enumerate();
+    for (index, (name, summary)) in columns.skip(usize::from(data.intercept)) {
+        let constant = format!("column `{name}` is constant ({})", summary.most);
+        let is_zero_feature = is_regression && index < dim && summary.is_zero();
         match () {
-            () if !extent.is_constant() || data.rows.len() == 1 && !is_void => {}
+            () if !summary.is_constant() || data.rows.len() == 1 && !is_zero_feature => {}
             () if index == dim => notes.push(constant),
             () if !is_regression => return Err(format!("{constant}; drop it").into()),
-            () if has_intercept || is_void => {
+            () if has_intercept || is_zero_feature => {
                 return Err(format!("{constant}, so the Hessian is singular; drop it").into());
             }
             () => {
@@ -164,37 +178,16 @@ fn constant_columns(data: &Dataset, extents: &[Extent]) -> Result<Vec<String>> {
     Ok(notes)
 }
 
-fn identical_columns(rows: &Rows, extents: &[Extent]) -> Vec<(usize, usize)> {
+fn identical_columns(rows: &Rows, summaries: &[ColumnSummary]) -> Vec<(usize, usize)> {
     let mut alike = HashMap::<_, Vec<usize>>::new();
     let mut pairs = Vec::new();
-    for (second, extent) in extents.iter().enumerate().filter(|_| rows.len() > 1) {
-        let earlier = alike.entry([extent.mean, extent.spread].map(f64::to_bits)).or_default();
-        let is_twin = |&&first: &&usize| {
+    for (second, summary) in summaries.iter().enumerate().filter(|_| rows.len() > 1) {
+        let earlier = alike.entry([summary.mean, summary.spread].map(f64::to_bits)).or_default();
+        let is_same = |&&first: &&usize| {
             (0..rows.len()).all(|row| rows.row(row).nth(first) == rows.row(row).nth(second))
         };
-        pairs.extend(earlier.iter().find(is_twin).map(|&first| (first, second)));
+        pairs.extend(earlier.iter().find(is_same).map(|&first| (first, second)));
         earlier.push(second);
     }
     pairs
-}
-
-/// `gmm` is symmetric about 0. On other data its estimate is the centre, not half the separation.
-fn check_centre(data: &Dataset, extents: &[Extent]) -> Result<()> {
-    let rows = data.rows.len() as f64;
-    // A few rows cannot put a mean many standard errors from 0, but they can all lie on one side.
-    let sides_tell = rows >= 2.0 + 4.0 * (extents.len() as f64).log2();
-    let is_off = |extent: &Extent| {
-        extent.mean.abs() / extent.size() * rows.sqrt() > OFF_CENTRE
-            || sides_tell && (extent.least > 0.0 || extent.most < 0.0)
-    };
-    match extents.iter().position(is_off) {
-        None => Ok(()),
-        Some(column) => Err(format!(
-            "the data is not centred on 0, as gmm assumes: column `{}` has mean {}; \
-             subtract the means, or use --model mixture",
-            data.features[column],
-            flatrate_core::numbers::significant(extents[column].mean)
-        )
-        .into()),
-    }
 }

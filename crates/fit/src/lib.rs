@@ -17,39 +17,42 @@
 mod check;
 mod compare;
 mod dataset;
-mod frame;
+mod description;
+mod family;
 mod inspect;
-mod loss;
 mod method;
 mod mixture;
-mod model;
+mod models;
 mod optimum;
 mod outcome;
+mod problem;
 mod regime;
+mod scale;
 mod search;
+mod standardize;
 mod whiten;
-mod yardstick;
 
-pub use compare::{Comparison, Entrant, compare};
+pub use compare::{Comparison, MethodRun, compare};
 pub use dataset::{Columns, Dataset};
-use flatrate_core::{Registry, Settings};
-pub use model::{Estimate, Model};
-pub use outcome::{Fit, Restarts, Stop};
+pub use description::Description;
+use flatrate_core::{Cancellation, Fault, Registry, Settings};
+pub use models::{Model, ModelChoice};
+pub use outcome::{Estimate, Fit, Restarts, Stop};
 pub use regime::{Regime, Signal};
 
-/// A failure here is bad input; its message says what is wrong.
+/// An error is bad input, or a [`Fault`], to which it can be downcast.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-/// The most parameters in a fit, whose final check takes a dense Hessian apart.
+/// The most parameters in a fit, whose final check needs the eigenvectors of a dense Hessian.
 pub const MOST_PARAMETERS: usize = 2500;
 /// The most restarts that can be asked for.
 pub const MOST_RESTARTS: usize = 10_000;
 
 /// What to fit, and how.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Options {
     /// The model.
-    pub model: Model,
+    pub model: ModelChoice,
     /// A method to run on the data as it is. Without one, `auto` seeks the optimum on rescaled data.
     pub optimizer: Option<String>,
     /// The method's settings.
@@ -58,19 +61,22 @@ pub struct Options {
     pub start: Option<Vec<f64>>,
     /// The most steps; by default 1,000 for a named method.
     pub steps: Option<usize>,
-    /// The share of the rows on which a named method stops early; by default 0.1 for `egd`.
+    /// The share of the rows on which a named method stops early; by default 0.1 if the method
+    /// needs early stopping, and otherwise 0.
     pub holdout: Option<f64>,
     /// How many random starts to try on all rows; by default as many as the evidence needs.
     pub restarts: Option<usize>,
-    /// The source of the starts and of the hold-out.
+    /// The source of the starts, of the hold-out and of a named method's random numbers.
     pub seed: u64,
+    /// Cancelling a clone of it ends the fit with the error [`Fault::Cancelled`].
+    pub cancellation: Cancellation,
 }
 
 impl Options {
     /// The defaults, which seek the optimum on all rows.
-    pub fn new(model: Model) -> Self {
+    pub fn new(model: impl Into<ModelChoice>) -> Self {
         Self {
-            model,
+            model: model.into(),
             optimizer: None,
             settings: Settings::default(),
             start: None,
@@ -78,14 +84,16 @@ impl Options {
             holdout: None,
             restarts: None,
             seed: 1,
+            cancellation: Cancellation::default(),
         }
     }
 
     /// Refuses what no data could make right. [`fit`] does so too, but a file may take long to read.
     pub fn check(&self, registry: &Registry) -> Result<()> {
+        let model = self.model.describe(registry)?;
         self.check_numbers()?;
         match &self.optimizer {
-            Some(name) => drop(method::build(name, &self.settings, self.model, registry)?),
+            Some(name) => drop(method::build(name, &self.settings, &model, registry)?),
             None if self.settings.iter().next().is_some() => {
                 return Err("the default method has no settings; name an --optimizer".into());
             }
@@ -99,7 +107,6 @@ impl Options {
 
     fn check_numbers(&self) -> Result<()> {
         use flatrate_core::Domain::{RightOpen, Vector, Whole};
-        self.model.check()?;
         let restarts = self.restarts.map(|count| count as f64);
         let given = [
             ("holdout", RightOpen(0.0, 1.0), self.holdout.map(Into::into)),
@@ -113,13 +120,21 @@ impl Options {
     }
 }
 
-/// Fits `data`, which it rescales in place. An error is bad input; a fit that fails is an
+/// Fits `data`, which it rescales in place. A fit that fails is no error, but an
 /// [`Ok`] whose [`Fit::status`] says so.
 pub fn fit(data: Dataset, options: &Options, registry: &Registry) -> Result<Fit> {
-    options.check(registry)?;
-    let data = inspect::inspect(data, options)?;
-    match &options.optimizer {
-        Some(name) => method::fit(data, name, options, registry),
-        None => optimum::fit(data, options),
-    }
+    catching_faults(options, || {
+        options.check(registry)?;
+        let family = options.model.family(registry)?;
+        let data = inspect::inspect(data, &*family, options)?;
+        match &options.optimizer {
+            Some(name) => method::fit(data, &*family, name, options, registry),
+            None => optimum::fit(data, &*family, options),
+        }
+    })
+}
+
+/// A cancellation that comes during the last step still counts.
+fn catching_faults<T>(options: &Options, action: impl FnOnce() -> Result<T>) -> Result<T> {
+    Fault::catch(|| action().inspect(|_| options.cancellation.check()))?
 }

@@ -1,72 +1,91 @@
 //! A named method on the data as it is, judged against the optimum that the default fit finds.
 
-use flatrate_core::{Budget, Iterate, Optimizer, Outcome, Registry, Seed, Settings, Status, run};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use flatrate_core::numbers::significant;
+use flatrate_core::{
+    Budget, Cancellation, EarlyStopping, Iterate, Optimizer, Outcome, Registry, Run, RunContext,
+    Seed, Settings, Status,
+};
 use flatrate_kernels::{Rows, Source};
 
-use super::dataset::for_each_row;
-use super::inspect::{Inspected, fewest_rows};
-use super::loss::Loss;
-use super::mixture::Points;
-use super::optimum;
-use super::yardstick::{SAME_OPTIMUM, Yardstick};
-use super::{Estimate, Fit, Model, Options, Stop};
-use crate::Result;
-use flatrate_core::numbers::significant;
+use crate::dataset::for_each_row;
+use crate::family::{Family, Loss};
+use crate::inspect::Inspected;
+use crate::scale::{LikelihoodScale, SAME_OPTIMUM};
+use crate::{Description, Estimate, Fit, Options, Result, Stop, optimum};
 
 const USUAL_STEPS: usize = 1000;
-/// The share that the EGD paper holds out.
-const EGD_HOLDOUT: f64 = 0.1;
+/// The share held out for a method that needs early stopping, as in the EGD paper.
+const USUAL_HOLDOUT: f64 = 0.1;
 
 pub(super) fn build(
     name: &str,
     settings: &Settings,
-    model: Model,
+    model: &Description,
     registry: &Registry,
 ) -> Result<Box<dyn Optimizer>> {
     let optimizer = registry.optimizer(name)?.build(settings)?;
-    if optimizer.needs_em() && !model.is_likelihood() {
-        return Err(format!("{name} needs an EM step, and glm has none").into());
+    if optimizer.needs_em() && !model.has_em {
+        return Err(format!("{name} needs an EM step, and {} has none", model.name).into());
     }
     Ok(optimizer)
 }
 
-/// What methods run on, and the optimum to judge them by.
-pub(super) struct Arena {
-    pub training: Loss,
-    validation: Option<Loss>,
+/// The loss and the start that named methods get, and the optimum to judge them by.
+pub(super) struct Setup {
+    pub training: Arc<dyn Loss>,
+    validation: Option<Arc<dyn Loss>>,
     held_out: usize,
     start: Vec<f64>,
     budget: Budget,
-    pub yardstick: Yardstick,
+    context: RunContext,
+    cancellation: Cancellation,
+    pub scale: LikelihoodScale,
     pub optimum: Fit,
 }
 
-impl Arena {
-    pub fn new(inspected: Inspected, options: &Options, held_out: usize) -> Result<Self> {
-        let (model, seed, rows) = (options.model, Seed::new(options.seed), &inspected.data.rows);
-        let spread = inspected.spread(model);
-        let yardstick = Yardstick { model, rows: rows.len(), spread };
-        let start = options.start.clone().unwrap_or_else(|| start(&inspected, model, seed));
-        let (training, validation) = split(rows, held_out, seed.child("holdout"));
-        let defaults =
-            Options { seed: options.seed, restarts: options.restarts, ..Options::new(model) };
-        let optimum = optimum::fit(inspected, &defaults)?;
-        let training = Loss::new(model, training);
+impl Setup {
+    pub fn new(
+        inspected: Inspected,
+        family: &dyn Family,
+        options: &Options,
+        held_out: usize,
+    ) -> Result<Self> {
+        let (seed, spread) = (Seed::new(options.seed), inspected.spread);
+        let start =
+            options.start.clone().unwrap_or_else(|| family.start(&inspected, seed.child("start")));
+        let (training, validation) = split(&inspected.data.rows, held_out, seed.child("holdout"));
+        let defaults = Options { start: None, steps: None, ..options.clone() };
+        let optimum = optimum::fit(inspected, family, &defaults)?;
+        let (model, rows) = (&optimum.model, training.len());
+        let training = family.loss(training, model);
+        let start = training.pack(&model.estimate(start, spread));
         Ok(Self {
-            start: training.pack(&model.estimate(start, spread)),
+            context: RunContext { dim: start.len(), rows, seed: seed.child("method") },
+            scale: LikelihoodScale::new(model, &*training, optimum.rows, spread),
+            validation: (held_out > 0).then(|| family.loss(validation, model)),
             training,
-            validation: (held_out > 0).then(|| Loss::new(model, validation)),
             held_out,
+            start,
             budget: Budget::steps(options.steps.unwrap_or(USUAL_STEPS)),
-            yardstick,
+            cancellation: options.cancellation.clone(),
             optimum,
         })
     }
 
     /// Runs a method. The final check, not the method, decides whether it has converged.
-    pub fn run(&self, optimizer: &dyn Optimizer, observe: impl FnMut(Iterate)) -> Outcome {
-        let outcome = run(optimizer, self.training.objective(), &self.start, self.budget, observe);
-        let verdict = || optimum::verdict(&outcome.theta, &self.training, self.yardstick);
+    pub fn run(&self, optimizer: &dyn Optimizer, mut observe: impl FnMut(Iterate)) -> Outcome {
+        let Self { start, budget, context, cancellation, .. } = self;
+        let objective = self.training.objective();
+        let run =
+            Run { optimizer, objective, start, budget: *budget, context: *context, cancellation };
+        let outcome = run.observe(|iterate| {
+            observe(iterate);
+            ControlFlow::Continue(())
+        });
+        let verdict = || optimum::verdict(&outcome.theta, &*self.training, self.scale);
         let status = match outcome.status {
             Status::Converged | Status::StepCap | Status::Stalled => match verdict() {
                 Ok(_) if self.is_stuck(&outcome.theta) => Status::NotAMinimum,
@@ -87,73 +106,76 @@ impl Arena {
 
     /// Whether `theta` is a flat place that the optimum improves on.
     fn is_stuck(&self, theta: &[f64]) -> bool {
-        optimum::is_degenerate(theta, &self.training, self.yardstick) && self.falls_short(theta)
+        self.training.degeneracy(theta, self.scale).is_some() && self.falls_short(theta)
     }
 
     fn falls_short(&self, theta: &[f64]) -> bool {
-        self.yardstick.gap(self.whole(theta), self.optimum.loss) > SAME_OPTIMUM
+        self.scale.whole_gap(self.whole(theta), self.optimum.loss) > SAME_OPTIMUM
     }
 
     /// Runs a method, and also returns the step and the iterate at which `judge` is least.
-    fn run_for_best(&self, optimizer: &dyn Optimizer, judge: &Loss) -> (Outcome, usize, Vec<f64>) {
-        let (mut least, mut step, mut theta) = (f64::INFINITY, 0, self.start.clone());
-        let outcome = self.run(optimizer, |iterate| {
-            let value = judge.objective().value(iterate.theta);
-            if value < least && value.is_finite() {
-                (least, step, theta) = (value, iterate.step, iterate.theta.to_vec());
-            }
-        });
-        (outcome, step, theta)
+    fn run_for_best(
+        &self,
+        optimizer: &dyn Optimizer,
+        judge: &dyn Loss,
+    ) -> (Outcome, usize, Vec<f64>) {
+        let mut stopping = EarlyStopping::new(judge.objective());
+        let outcome = self.run(optimizer, |iterate| stopping.observe(iterate.theta));
+        match stopping.selected() {
+            Some(selected) => (outcome, selected.step, selected.theta.clone()),
+            None => (outcome, 0, self.start.clone()),
+        }
     }
 
     /// The loss on all rows.
     fn whole(&self, theta: &[f64]) -> f64 {
         let (training, share) = (self.training.whole(theta), self.held_out_share());
-        let held_out = |loss: &Loss| (1.0 - share) * training + share * loss.whole(theta);
-        self.validation.as_ref().map_or(training, held_out)
+        let held_out = |loss: &dyn Loss| (1.0 - share) * training + share * loss.whole(theta);
+        self.validation.as_deref().map_or(training, held_out)
     }
 
     fn held_out_share(&self) -> f64 {
-        self.held_out as f64 / self.yardstick.rows as f64
+        self.held_out as f64 / self.scale.rows as f64
     }
 
     /// The most log-likelihood that a hold-out's own noise costs the iterate that it selects.
     fn holdout_resolution(&self) -> f64 {
-        Yardstick::chance(self.start.len()) / self.held_out_share()
+        LikelihoodScale::chance_gain(self.start.len()) / self.held_out_share()
     }
 }
 
 pub(super) fn fit(
     mut inspected: Inspected,
+    family: &dyn Family,
     name: &str,
     options: &Options,
     registry: &Registry,
 ) -> Result<Fit> {
-    let optimizer = build(name, &options.settings, options.model, registry)?;
-    let held_out = held_out(&mut inspected, name, options)?;
-    let arena = Arena::new(inspected, options, held_out)?;
-    let (outcome, chosen_step, theta) = match &arena.validation {
-        Some(validation) => arena.run_for_best(&*optimizer, validation),
-        None => match arena.run(&*optimizer, |_| ()) {
+    let optimizer = build(name, &options.settings, &inspected.model, registry)?;
+    let held_out = held_out(&mut inspected, &*optimizer, options)?;
+    let setup = Setup::new(inspected, family, options, held_out)?;
+    let (outcome, chosen_step, theta) = match setup.validation.as_deref() {
+        Some(validation) => setup.run_for_best(&*optimizer, validation),
+        None => match setup.run(&*optimizer, |_| ()) {
             // Scoring every iterate would double the cost of the runs that do not need it.
             Outcome { status: Status::Diverged, .. } => {
-                arena.run_for_best(&*optimizer, &arena.training)
+                setup.run_for_best(&*optimizer, &*setup.training)
             }
             outcome => (outcome.clone(), outcome.steps, outcome.theta),
         },
     };
-    let loss = arena.whole(&theta);
-    let gap = arena.yardstick.gap(loss, arena.optimum.loss);
+    let loss = setup.whole(&theta);
+    let gap = setup.scale.whole_gap(loss, setup.optimum.loss);
     let status = match held_out > 0 && chosen_step < outcome.steps {
-        true if gap <= arena.holdout_resolution() => Stop::Early,
+        true if gap <= setup.holdout_resolution() => Stop::Early,
         true if outcome.status == Status::Converged => Stop::Ran(Status::Stalled),
         _ => Stop::Ran(outcome.status),
     };
-    let Estimate { theta, weights, sigma } = arena.training.unpack(&theta);
+    let Estimate { theta, weights, sigma } = setup.training.unpack(&theta);
     let mut fit = Fit {
         optimizer: name.to_owned(),
         held_out,
-        estimate: Estimate { theta, weights, sigma: options.model.sigma().or(sigma) },
+        estimate: Estimate { theta, weights, sigma: setup.optimum.model.sigma().or(sigma) },
         standard_errors: None,
         loss,
         status,
@@ -161,7 +183,7 @@ pub(super) fn fit(
         chosen_step,
         passes: outcome.passes,
         restarts: None,
-        ..arena.optimum
+        ..setup.optimum
     };
     if status == Stop::Early && outcome.status == Status::Diverged {
         fit.notes.push("the run diverged after the chosen step".into());
@@ -174,10 +196,18 @@ pub(super) fn fit(
 }
 
 /// The number of rows to hold out.
-fn held_out(inspected: &mut Inspected, name: &str, options: &Options) -> Result<usize> {
-    let data = &mut inspected.data;
-    let share = options.holdout.unwrap_or(if name == "egd" { EGD_HOLDOUT } else { 0.0 });
-    let (rows, needed) = (data.rows.len(), fewest_rows(options.model, data.features.len()));
+fn held_out(
+    inspected: &mut Inspected,
+    optimizer: &dyn Optimizer,
+    options: &Options,
+) -> Result<usize> {
+    let Inspected { data, model, parameters, .. } = inspected;
+    let share = options.holdout.unwrap_or(if optimizer.needs_early_stopping() {
+        USUAL_HOLDOUT
+    } else {
+        0.0
+    });
+    let (rows, needed) = (data.rows.len(), model.fewest_rows(parameters.len()));
     let count = ((share * rows as f64).round() as usize).max(usize::from(share > 0.0));
     if rows - count >= needed {
         return Ok(count);
@@ -204,17 +234,4 @@ fn split(rows: &Rows, held_out: usize, seed: Seed) -> (Rows, Rows) {
         left -= 1;
     });
     (training, validation)
-}
-
-/// A random θ of the size that the data suggests.
-fn start(inspected: &Inspected, model: Model, seed: Seed) -> Vec<f64> {
-    let (rows, seed) = (&inspected.data.rows, seed.child("start"));
-    if let Model::Mixture { components, .. } = model {
-        return Points::of(rows, seed.child("rows")).spread_out(components, seed).means;
-    }
-    let reach = inspected.spread(model).powf(1.0 / model.power() as f64);
-    let features = seed.direction(rows.shape().dim).into_iter().zip(&inspected.extents);
-    features
-        .map(|(x, extent)| x * reach / if model.is_regression() { extent.size() } else { 1.0 })
-        .collect()
 }

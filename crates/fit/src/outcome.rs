@@ -2,20 +2,22 @@
 
 use flatrate_core::Status;
 
-use super::yardstick::SAME_OPTIMUM;
-use super::{Estimate, Model, Regime};
+use crate::scale::SAME_OPTIMUM;
+use crate::{Description, Regime};
 
 /// A fit, good or bad: see [`status`](Self::status).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fit {
     /// The model.
-    pub model: Model,
+    pub model: Description,
     /// The method.
     pub optimizer: String,
-    /// The columns used as features, in the order of θ.
+    /// The columns used as features.
     pub features: Vec<String>,
     /// The column used as the response.
     pub response: Option<String>,
+    /// The names of θ's coordinates, or of each mean's. For a built-in model they are the features.
+    pub parameters: Vec<String>,
     /// All rows.
     pub rows: usize,
     /// Those of them that were held out.
@@ -36,10 +38,21 @@ pub struct Fit {
     pub passes: f64,
     /// How the restarts compare, if there were any.
     pub restarts: Option<Restarts>,
-    /// Whether the data shows a signal, if the optimum was found and the model can be singular.
+    /// Whether the data shows a signal, if the optimum was found and the model has a null model.
     pub regime: Option<Regime>,
     /// What else the user should know.
     pub notes: Vec<String>,
+}
+
+/// A model's parameters.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Estimate {
+    /// θ, with any intercept first; for `mixture`, the means end to end.
+    pub theta: Vec<f64>,
+    /// The weights of `mixture`'s components; otherwise empty.
+    pub weights: Vec<f64>,
+    /// σ, given or estimated, for the built-in mixtures.
+    pub sigma: Option<f64>,
 }
 
 /// Why a fit stopped.

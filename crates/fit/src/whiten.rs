@@ -7,7 +7,7 @@
 use faer::Side;
 use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
 use flatrate_core::vector::{add_scaled, dot};
-use flatrate_core::{Mat, eigen};
+use flatrate_core::{Cancellation, Mat, eigen};
 use flatrate_kernels::prelude::*;
 use flatrate_kernels::{Pass, Rows, Source, Weights, sum_chunks};
 
@@ -74,11 +74,16 @@ impl Stage {
 
 /// Whitens features of about unit size in place, and returns the stages from the outermost in.
 /// The error is the first feature that depends on those before it.
-pub(super) fn whiten(rows: &mut Rows, is_linear: bool) -> Result<Vec<Stage>, usize> {
+pub(super) fn whiten(
+    rows: &mut Rows,
+    is_linear: bool,
+    cancellation: &Cancellation,
+) -> Result<Vec<Stage>, usize> {
     let dim = rows.shape().dim;
     let (mut stages, mut growth) = (Vec::new(), vec![1.0; dim]);
     let refines = is_linear && rows.len().saturating_mul(dim * dim) <= CHEAP_STAGE;
     while stages.len() < MOST_STAGES {
+        cancellation.check();
         let gram = gram(rows);
         if let Some(j) = (0..dim).find(|&j| growth[j] > DEPENDENT * gram[(j, j)].sqrt()) {
             return Err(j);
@@ -89,7 +94,10 @@ pub(super) fn whiten(rows: &mut Rows, is_linear: bool) -> Result<Vec<Stage>, usi
         }
         let Some(stage) = Stage::new(rows, gram, is_linear) else { break };
         // Dispatching makes `mul_add` an instruction.
-        rows.edit(|row| dispatch!(_simd => stage.apply(row)));
+        rows.edit(|row| {
+            cancellation.check();
+            dispatch!(_simd => stage.apply(row));
+        });
         growth.iter_mut().enumerate().for_each(|(j, growth)| *growth *= stage.matrix[(j, j)]);
         stages.push(stage);
     }

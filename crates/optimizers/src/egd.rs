@@ -34,6 +34,10 @@ impl Optimizer for Egd {
     fn start(&self) -> Box<dyn Stepper + '_> {
         Box::new(*self)
     }
+
+    fn needs_early_stopping(&self) -> bool {
+        true
+    }
 }
 
 impl Stepper for Egd {

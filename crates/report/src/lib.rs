@@ -6,6 +6,7 @@
 pub mod charts;
 mod diagnostics;
 mod experiment;
+pub mod fit;
 pub mod folder;
 pub mod leaderboard;
 mod methods;

@@ -3,12 +3,12 @@
 //! Spare components lie in long, curved valleys. A Newton step within a trust region goes along
 //! the valley, and the EM step after it returns to the floor.
 
-use flatrate_core::Objective;
 use flatrate_core::quadratic::{Line, QuadraticModel};
 use flatrate_core::vector::{add_scaled, norm};
+use flatrate_core::{Cancellation, Objective};
 use flatrate_models::{Components, MixtureLoss};
 
-use crate::search::descend;
+use crate::problem::descend;
 
 /// With more parameters a dense Hessian costs more than the steps that it saves.
 const LARGEST_DENSE: usize = 64;
@@ -25,12 +25,18 @@ pub(crate) struct Candidate {
 }
 
 /// Descends until a step would gain less than `tolerance`; with many parameters, only roughly.
-pub(super) fn settle(loss: &MixtureLoss, start: &Components, tolerance: f64) -> Candidate {
+pub(super) fn settle(
+    loss: &MixtureLoss,
+    start: &Components,
+    tolerance: f64,
+    cancellation: &Cancellation,
+) -> Candidate {
+    cancellation.check();
     let mut theta = loss.layout().pack(start);
     if theta.len() <= LARGEST_DENSE {
-        follow_valley(loss, &mut theta, tolerance);
+        follow_valley(loss, &mut theta, tolerance, cancellation);
     } else {
-        descend_roughly(loss, &mut theta);
+        descend_roughly(loss, &mut theta, cancellation);
     }
     let value = Some(loss.value(&theta)).filter(|value| !value.is_nan());
     Candidate { components: loss.layout().unpack(&theta), value: value.unwrap_or(f64::INFINITY) }
@@ -38,14 +44,14 @@ pub(super) fn settle(loss: &MixtureLoss, start: &Components, tolerance: f64) -> 
 
 /// Rounds of EM steps, which suffice for components far apart, and of `auto`, until a round gains
 /// less than one unit of log-likelihood on the rows at hand.
-fn descend_roughly(loss: &MixtureLoss, theta: &mut Vec<f64>) {
+fn descend_roughly(loss: &MixtureLoss, theta: &mut Vec<f64>, cancellation: &Cancellation) {
     let least_gain = (loss.rows().len() as f64).recip();
     let mut value = loss.value(theta);
     for round in 0..12 {
         if round < 3 {
-            (0..4).for_each(|_| _ = loss.em_step(theta));
+            (0..4).inspect(|_| cancellation.check()).for_each(|_| _ = loss.em_step(theta));
         } else {
-            *theta = descend(loss, theta, 12).theta;
+            *theta = descend(loss, theta, 12, cancellation).theta;
         }
         let before = std::mem::replace(&mut value, loss.value(theta));
         if before - value < least_gain {
@@ -54,7 +60,12 @@ fn descend_roughly(loss: &MixtureLoss, theta: &mut Vec<f64>) {
     }
 }
 
-fn follow_valley(loss: &MixtureLoss, theta: &mut Vec<f64>, tolerance: f64) {
+fn follow_valley(
+    loss: &MixtureLoss,
+    theta: &mut Vec<f64>,
+    tolerance: f64,
+    cancellation: &Cancellation,
+) {
     let expand = |theta: &[f64]| {
         let mut gradient = vec![0.0; theta.len()];
         let value = loss.value_gradient(theta, &mut gradient);
@@ -62,6 +73,7 @@ fn follow_valley(loss: &MixtureLoss, theta: &mut Vec<f64>, tolerance: f64) {
     };
     let (mut radius, (mut value, mut model)) = (RADII[0], expand(theta));
     for _ in 0..MOST_TRIALS {
+        cancellation.check();
         let Some(here) = &model else { return };
         let length = trust_region_length(here, radius);
         let predicted: f64 = here.axes.iter().map(|axis| axis.decrease(length(axis))).sum();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flatrate_core::vector::{add_scaled, distance};
-use flatrate_core::{Objective, Seed};
+use flatrate_core::{Cancellation, Objective, Seed};
 use flatrate_kernels::{Rows, Source};
 use flatrate_models::{Components, MixtureLoss};
 
@@ -30,13 +30,13 @@ impl Points {
     }
 
     /// Even components at points drawn by their squared distance from those before (k-means++).
-    pub fn spread_out(&self, count: usize, seed: Seed) -> Components {
+    pub fn kmeans_plus_plus(&self, count: usize, seed: Seed) -> Components {
         let (mut uniform, mut means) = (seed.uniforms(), Vec::new());
         let mut gaps = vec![1.0_f64; self.0.len()];
         for _ in 0..count {
             let mean = &self.0[draw(&gaps, uniform())];
             for (gap, point) in gaps.iter_mut().zip(&self.0) {
-                let new = squared_gap(point, mean);
+                let new = squared_distance(point, mean);
                 *gap = if means.is_empty() { new } else { gap.min(new) };
             }
             means.extend_from_slice(mean);
@@ -61,7 +61,7 @@ fn draw(odds: &[f64], uniform: f64) -> usize {
 }
 
 /// The squared distance from `point` to the nearest of `means`, which lie end to end.
-pub(super) fn squared_gap(point: &[f64], means: &[f64]) -> f64 {
+pub(super) fn squared_distance(point: &[f64], means: &[f64]) -> f64 {
     let gap = |mean: &[f64]| point.iter().zip(mean).map(|(a, b)| (a - b) * (a - b)).sum();
     means.chunks_exact(point.len()).map(gap).fold(f64::INFINITY, f64::min)
 }
@@ -73,7 +73,7 @@ pub(super) fn atoms(fit: &Components) -> Vec<(&[f64], f64)> {
 }
 
 /// The component of `fit` that best explains `point`.
-pub(super) fn host_of(point: &[f64], fit: &Components) -> usize {
+pub(super) fn most_responsible(point: &[f64], fit: &Components) -> usize {
     let claim = |(mean, weight): (&[f64], f64)| {
         weight.ln() - 0.5 * (distance(mean, point) / fit.noise).powi(2)
     };
@@ -83,7 +83,7 @@ pub(super) fn host_of(point: &[f64], fit: &Components) -> usize {
 
 /// `parent` with a new component, whose weight comes from the one that best explains its mean.
 pub(super) fn with_atom(parent: &Components, mean: &[f64], weight: f64) -> Components {
-    let host = host_of(mean, parent);
+    let host = most_responsible(mean, parent);
     let (mut child, share) = (parent.clone(), (weight / parent.weights[host]).min(0.5));
     // The host steps back, so that the two keep its mean.
     for (own, new) in child.means[host * mean.len()..].iter_mut().zip(mean) {
@@ -96,7 +96,7 @@ pub(super) fn with_atom(parent: &Components, mean: &[f64], weight: f64) -> Compo
 }
 
 /// `parent` with a new component at a random place beside one of its own.
-pub(super) fn split(parent: &Components, rows: f64, seed: Seed) -> Components {
+pub(super) fn random_split(parent: &Components, rows: f64, seed: Seed) -> Components {
     let mut uniform = seed.child("size").uniforms();
     let odds: Vec<f64> = parent.weights.iter().map(|weight| weight.sqrt()).collect();
     let (host, weight) = atoms(parent)[draw(&odds, uniform())];
@@ -129,23 +129,29 @@ pub(super) fn merged(fit: &Components) -> impl Iterator<Item = Components> {
 }
 
 /// A rough fit to the points.
-pub(super) fn pilot(points: &Points, like: &MixtureLoss, seed: Seed) -> Components {
+pub(super) fn pilot(
+    points: &Points,
+    like: &MixtureLoss,
+    seed: Seed,
+    cancellation: &Cancellation,
+) -> Components {
     let layout = like.layout();
     let mut rows = Rows::new(layout.dim, false);
     points.0.iter().for_each(|point| rows.push(point));
     let loss = loss_on(&Arc::new(rows), layout.components, layout.noise);
     let value = |fit: &Components| loss.value(&layout.pack(fit));
-    let fits = (1..4).map(|index| fresh(points, &loss, seed.index(index)));
-    fits.fold(
-        fresh(points, &loss, seed),
-        |best, fit| if value(&fit) < value(&best) { fit } else { best },
-    )
+    let fits = (1..4)
+        .inspect(|_| cancellation.check())
+        .map(|index| kmeans_start(points, &loss, seed.index(index)));
+    fits.fold(kmeans_start(points, &loss, seed), |best, fit| {
+        if value(&fit) < value(&best) { fit } else { best }
+    })
 }
 
 /// Means far apart among the points, after a few EM steps.
-pub(super) fn fresh(points: &Points, loss: &MixtureLoss, seed: Seed) -> Components {
+pub(super) fn kmeans_start(points: &Points, loss: &MixtureLoss, seed: Seed) -> Components {
     let layout = loss.layout();
-    let mut theta = layout.pack(&points.spread_out(layout.components, seed));
+    let mut theta = layout.pack(&points.kmeans_plus_plus(layout.components, seed));
     for _ in 0..5 {
         loss.em_step(&mut theta);
     }

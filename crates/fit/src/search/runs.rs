@@ -1,15 +1,13 @@
 //! Runs from many starts, and the evidence that they have found the best optimum.
 
 use flatrate_core::vector::{distance, distance_up_to_sign, norm};
-use flatrate_core::{Objective, Outcome, Route};
-use flatrate_models::glm;
+use flatrate_core::{Objective, Outcome, Status};
 use rayon::prelude::*;
 
-use super::descend;
 use super::starts::Starts;
-use crate::loss::Loss;
-use crate::yardstick::{SAME_OPTIMUM, Yardstick};
-use crate::{Estimate, Regime, Restarts, Signal};
+use crate::problem::{Found, Problem, descend};
+use crate::scale::SAME_OPTIMUM;
+use crate::{Estimate, Restarts, Signal};
 
 /// A search without evidence ends after so many runs.
 pub(super) const MOST_RUNS: usize = 256;
@@ -21,6 +19,8 @@ const UNSEEN_SHARE: f64 = 0.1;
 const AMPLY_AGREEING: usize = 8;
 /// Runs that end this close, for their size, differ only by rounding.
 const SAME_PLACE: f64 = 1e-7;
+/// The first σ of a run, where it is estimated on rows of unit size.
+const START_SIGMA: f64 = 0.7;
 
 /// Where a run ended.
 pub(super) struct Run {
@@ -33,20 +33,20 @@ pub(super) struct Run {
 }
 
 pub(super) struct Runs<'a> {
-    pub loss: &'a Loss,
-    pub yardstick: Yardstick,
-    pub steps: usize,
+    pub problem: &'a Problem,
+    null_value: Option<f64>,
     /// The best run to each optimum, the lowest first.
     pub optima: Vec<Run>,
-    /// The starts that were given up on a sample.
+    /// The starts that were given up on a subsample.
     pub left_behind: usize,
     /// The loss in a form whose steps are free, once many runs have made that worth finding.
     by_moments: Option<Box<dyn Objective>>,
 }
 
 impl<'a> Runs<'a> {
-    pub fn new(loss: &'a Loss, yardstick: Yardstick, steps: usize) -> Self {
-        Self { loss, yardstick, steps, optima: Vec::new(), left_behind: 0, by_moments: None }
+    pub fn new(problem: &'a Problem) -> Self {
+        let null_value = problem.null_value();
+        Self { problem, null_value, optima: Vec::new(), left_behind: 0, by_moments: None }
     }
 
     /// Adds a run from `start`, which stands for as many `starts` as led to it.
@@ -65,21 +65,17 @@ impl<'a> Runs<'a> {
     }
 
     /// Adds from `least` to `most` runs. Returns whether they have settled the search.
-    pub fn restart(&mut self, starts: &Starts, least: usize, most: usize) -> bool {
-        self.by_moments = match self.loss {
-            Loss::Squares(data, power, _) if most > 0 => {
-                Some(glm::loss(data.clone(), *power, Route::Fastest))
-            }
-            _ => None,
-        };
+    pub fn restart(&mut self, starts: &impl Starts, [least, most]: [usize; 2]) -> bool {
+        self.by_moments = (most > 0).then(|| self.problem.loss.by_moments()).flatten();
+        let start = |index| self.problem.model.estimate(starts(index), START_SIGMA);
         // The rounds do not depend on the threads, so neither does the result.
         let (mut done, mut next) = (0, least.max(FEWEST_AGREEING).min(most));
         while done < next {
             let round = (done..next).into_par_iter();
-            let runs: Vec<Run> = round.map(|index| self.run(&starts.get(index))).collect();
+            let runs: Vec<Run> = round.map(|index| self.run(&start(index))).collect();
             runs.into_iter().for_each(|run| self.record(run));
             // Without a signal every optimum is noise, and none is worth a longer search.
-            if self.agree() || self.signal() == Signal::None {
+            if self.agree() || self.signal() == Some(Signal::None) {
                 return true;
             }
             (done, next) = (next, (next + (next / 4).max(2)).min(most));
@@ -87,19 +83,25 @@ impl<'a> Runs<'a> {
         false
     }
 
-    /// What the best optimum shows.
-    pub fn signal(&self) -> Signal {
-        let (best, Yardstick { model, rows, .. }) = (&self.optima[0], self.yardstick);
-        let dim = best.estimate.theta.len();
-        let gain = self.yardstick.gap(self.loss.at_origin(model, dim), best.value);
-        Regime::judge(model, gain, rows, dim).map_or(Signal::None, |regime| regime.signal)
+    /// What the best optimum shows, if there is a null model.
+    pub fn signal(&self) -> Option<Signal> {
+        let regime = self.problem.regime(self.null_value?, self.optima[0].value);
+        Some(regime.map_or(Signal::None, |regime| regime.signal))
     }
 
     /// The best run, and how the others compare.
-    pub fn into_best(mut self) -> (Outcome, Restarts) {
+    pub fn into_best(mut self, is_settled: bool) -> Found {
         let (runs, best) = (self.count() + self.left_behind, self.optima.remove(0));
-        let runner_up = self.optima.first().map(|next| self.yardstick.gap(next.value, best.value));
-        (best.outcome, Restarts { runs, agreeing: best.starts, runner_up })
+        let gap = |next: &Run| self.problem.scale.gap(next.value, best.value);
+        let restarts =
+            Restarts { runs, agreeing: best.starts, runner_up: self.optima.first().map(gap) };
+        let mut outcome = best.outcome;
+        if self.by_moments.is_some() && outcome.status != Status::StepCap {
+            // Moments make a step free, but only the residuals give the last digits.
+            outcome = self.problem.resume(&outcome);
+        }
+        let restarts = (runs > 1).then_some(restarts);
+        Found { outcome, restarts, gave_up: !is_settled, null_value: self.null_value }
     }
 
     /// After N runs to w optima, those not yet seen are expected to draw w(w + 1)/N(N − 1) of the
@@ -115,10 +117,11 @@ impl<'a> Runs<'a> {
     }
 
     fn run(&self, start: &Estimate) -> Run {
-        let objective = self.by_moments.as_deref().unwrap_or(self.loss.objective());
-        let outcome = descend(objective, &self.loss.pack(start), self.steps);
-        let value = Some(self.loss.objective().value(&outcome.theta)).filter(|x| !x.is_nan());
-        let estimate = self.loss.unpack(&outcome.theta);
+        let Problem { loss, effort, .. } = self.problem;
+        let objective = self.by_moments.as_deref().unwrap_or(loss.objective());
+        let outcome = descend(objective, &loss.pack(start), effort.steps, &effort.cancellation);
+        let value = Some(self.problem.value(&outcome.theta)).filter(|x| !x.is_nan());
+        let estimate = loss.unpack(&outcome.theta);
         Run { value: value.unwrap_or(f64::INFINITY), estimate, starts: 1, outcome }
     }
 
@@ -138,9 +141,8 @@ impl<'a> Runs<'a> {
     }
 
     fn are_same(&self, a: &Run, b: &Run) -> bool {
-        let apart =
-            if self.yardstick.model.ignores_sign() { distance_up_to_sign } else { distance };
-        self.yardstick.gap(a.value, b.value).abs() <= SAME_OPTIMUM
+        let apart = if self.problem.model.ignores_sign { distance_up_to_sign } else { distance };
+        self.problem.scale.gap(a.value, b.value).abs() <= SAME_OPTIMUM
             || apart(&a.estimate.theta, &b.estimate.theta) <= SAME_PLACE * norm(&a.estimate.theta)
     }
 }

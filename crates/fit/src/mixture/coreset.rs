@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use flatrate_core::Seed;
+use flatrate_core::{Cancellation, Seed};
 use flatrate_kernels::{Rows, Source};
 use flatrate_models::Components;
 
-use super::starts::squared_gap;
+use super::starts::squared_distance;
 use crate::dataset::for_each_row;
 
 /// In more dimensions a grid that is fine enough has a cell for nearly every row.
@@ -16,16 +16,22 @@ const MOST_CELLS: usize = 1 << 16;
 const SAMPLED: usize = 1 << 14;
 
 /// Rows with their weights as the response.
-pub(super) struct Sketch {
+pub(super) struct Coreset {
     pub rows: Rows,
-    /// The variance that sketching adds to each coordinate.
-    pub blur: f64,
+    /// The variance that binning adds to each coordinate.
+    pub binning_variance: f64,
 }
 
-impl Sketch {
+impl Coreset {
     /// `None` if the rows are few enough as they are. `pilot` is a rough fit to them.
-    pub fn of(rows: &Rows, pilot: &Components, seed: Seed) -> Option<Self> {
-        let sample = || (rows.len() > 2 * SAMPLED).then(|| Self::sample(rows, pilot, seed));
+    pub fn of(
+        rows: &Rows,
+        pilot: &Components,
+        seed: Seed,
+        cancellation: &Cancellation,
+    ) -> Option<Self> {
+        let sample =
+            || (rows.len() > 2 * SAMPLED).then(|| Self::sample(rows, pilot, seed, cancellation));
         Self::grid(rows, pilot.noise).or_else(sample)
     }
 
@@ -54,30 +60,32 @@ impl Sketch {
                 fits &= cells.len() <= most;
             }
         });
-        let mut sketch = Rows::new(dim, true);
+        let mut coreset = Rows::new(dim, true);
         for (cell, count) in fits.then_some(cells)? {
             let centre = cell[..dim].iter().map(|&index| (f64::from(index) + 0.5) * width);
-            sketch.push(&centre.chain([count]).collect::<Vec<_>>());
+            coreset.push(&centre.chain([count]).collect::<Vec<_>>());
         }
-        Some(Self { rows: sketch, blur: width * width / 12.0 })
+        Some(Self { rows: coreset, binning_variance: width * width / 12.0 })
     }
 
     /// Keeps rows far from the pilot's means more often, with less weight, so that a rare cluster
     /// is not missed.
-    fn sample(rows: &Rows, pilot: &Components, seed: Seed) -> Self {
+    fn sample(rows: &Rows, pilot: &Components, seed: Seed, cancellation: &Cancellation) -> Self {
         let dim = rows.shape().dim;
         let usual = dim as f64 * pilot.noise.powi(2);
-        let importance =
-            |row: &[f64]| 1.0 + (squared_gap(row, &pilot.means) / usual).powi(2).min(1e6);
+        let importance = |row: &[f64]| {
+            cancellation.check();
+            1.0 + (squared_distance(row, &pilot.means) / usual).powi(2).min(1e6)
+        };
         let mut total = 0.0;
         for_each_row(rows, |row| total += importance(row));
-        let (mut sketch, mut uniform) = (Rows::new(dim, true), seed.uniforms());
+        let (mut coreset, mut uniform) = (Rows::new(dim, true), seed.uniforms());
         for_each_row(rows, |row| {
             let chance = (SAMPLED as f64 * importance(row) / total).min(1.0);
             if uniform() < chance {
-                sketch.push(&[row, &[chance.recip()]].concat());
+                coreset.push(&[row, &[chance.recip()]].concat());
             }
         });
-        Self { rows: sketch, blur: 0.0 }
+        Self { rows: coreset, binning_variance: 0.0 }
     }
 }

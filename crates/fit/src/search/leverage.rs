@@ -1,8 +1,8 @@
-//! Shrinks a regression's long rows.
+//! Bounds the leverage of a regression's rows, by shrinking those with a large ‖x‖.
 //!
 //! A row with features far out pins |xᵀθ| but not its sign, and so splits the optimum in two; a few
 //! of them leave many optima. Dividing x by c and y by cᵖ keeps the row true to the same θ, and
-//! takes its hold away.
+//! lowers its weight.
 
 use std::ops::Range;
 
@@ -29,13 +29,13 @@ pub(super) fn for_each_square_length(rows: &Rows, mut visit: impl FnMut(f64)) {
 }
 
 /// The rows of `data`, with no ‖x‖² above `most`. They are shrunk as they are read.
-pub(super) struct Tamed {
+pub(crate) struct BoundedLeverage {
     pub data: Data,
     pub power: usize,
     pub most: f64,
 }
 
-impl Tamed {
+impl BoundedLeverage {
     #[inline(always)]
     fn shrink(&self, block: &mut [Strip]) {
         let [features @ .., response] = block else { return };
@@ -55,7 +55,7 @@ pub(super) fn shrinkage(square: f64, most: f64) -> f64 {
     (most / square.max(most)).sqrt()
 }
 
-impl Source for Tamed {
+impl Source for BoundedLeverage {
     fn shape(&self) -> Shape {
         self.data.source.shape()
     }

@@ -1,13 +1,13 @@
 //! A fit as JSON.
 
-use flatrate_fit::{Comparison, Entrant, Estimate, Fit, Restarts};
+use flatrate_fit::{Comparison, Estimate, Fit, MethodRun, Restarts};
 use serde_json::{Value, json};
 
 /// What `flatrate fit --json` prints. What is absent or not finite is `null`.
 pub fn json(fit: &Fit) -> Value {
     let Estimate { theta, weights, sigma } = &fit.estimate;
     let mut json = json!({
-        "model": fit.model.name(),
+        "model": fit.model.name,
         "optimizer": fit.optimizer,
         "columns": fit.features,
         "response": fit.response,
@@ -30,11 +30,16 @@ pub fn json(fit: &Fit) -> Value {
     });
     if let Some(log_likelihood) = fit.log_likelihood() {
         json["log_likelihood"] = json!(log_likelihood);
+    }
+    if let Some(sigma) = sigma {
         json["sigma"] = json!(sigma);
+    }
+    if fit.parameters != fit.features {
+        json["parameters"] = json!(fit.parameters);
     }
     if !weights.is_empty() {
         json["weights"] = json!(weights);
-        json["means"] = theta.chunks(fit.features.len()).collect();
+        json["means"] = theta.chunks(fit.parameters.len()).collect();
     }
     json
 }
@@ -42,7 +47,7 @@ pub fn json(fit: &Fit) -> Value {
 /// What `flatrate fit --compare --json` prints: the default fit, with the runs under `methods`.
 pub fn comparison_json(comparison: &Comparison) -> Value {
     let mut json = json(&comparison.optimum);
-    let entry = |run: &Entrant| {
+    let entry = |run: &MethodRun| {
         json!({
             "optimizer": run.optimizer,
             "status": run.status.name(),
@@ -52,6 +57,6 @@ pub fn comparison_json(comparison: &Comparison) -> Value {
             "curve": run.curve,
         })
     };
-    json["methods"] = comparison.entrants.iter().map(entry).collect();
+    json["methods"] = comparison.runs.iter().map(entry).collect();
     json
 }

@@ -1,4 +1,4 @@
-//! Starts that cut a component in two, where its points are most drawn out.
+//! Starts that split a component in two along the principal axis of its points' spatial signs.
 //!
 //! With many features a random direction misses a hidden cluster, and with heavy tails the points
 //! far from the means are outliers. Here only a point's direction from its mean counts.
@@ -7,18 +7,18 @@ use flatrate_core::Seed;
 use flatrate_core::vector::{add_scaled, difference, dot, norm, scale};
 use flatrate_models::Components;
 
-use super::starts::{Points, atoms, host_of, with_atom};
+use super::starts::{Points, atoms, most_responsible, with_atom};
 
 const POWER_STEPS: usize = 12;
 /// The share of a component's points, at one end of its axis, that the new one starts from.
 const END: f64 = 0.1;
 
 /// `parent` with a new component, for each one that can be cut; the most promising first.
-pub(super) fn cleavings(parent: &Components, points: &Points, seed: Seed) -> Vec<Components> {
+pub(super) fn axis_splits(parent: &Components, points: &Points, seed: Seed) -> Vec<Components> {
     let atoms = atoms(parent);
     let mut offsets = vec![Vec::new(); atoms.len()];
     for point in &points.0 {
-        let host = host_of(point, parent);
+        let host = most_responsible(point, parent);
         offsets[host].extend(Some(difference(point, atoms[host].0)).filter(|x| norm(x) > 0.0));
     }
     let cut = |(offsets, (mean, weight)): (&Vec<Vec<f64>>, (&[f64], f64))| {

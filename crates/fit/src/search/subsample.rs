@@ -1,10 +1,11 @@
-//! The rows that the scouts read.
+//! The rows of the pilot search: an importance sample, with bounded leverage.
 
 use flatrate_core::Seed;
 use flatrate_core::vector::{dot, scale};
 use flatrate_kernels::{Rows, Source};
 
-use super::tame::{for_each_square_length, shrinkage};
+use super::leverage::{for_each_square_length, shrinkage};
+use crate::dataset::spaced_median;
 
 /// The sample has about this many rows, or so many for each feature if that is more.
 const SAMPLED: usize = 4096;
@@ -14,15 +15,13 @@ const MOST_IMPORTANCE: f64 = 64.0;
 
 /// Of evenly spaced rows, without those of zeros.
 pub(super) fn median_square_length(rows: &Rows) -> f64 {
-    let (dim, spaced) = (rows.shape().dim, (0..rows.len()).step_by(rows.len().div_ceil(SAMPLED)));
-    let squares = spaced.map(|row| rows.row(row).take(dim).map(|x| x * x).sum());
-    let mut squares: Vec<f64> = squares.filter(|square: &f64| square.is_normal()).collect();
-    squares.sort_by(f64::total_cmp);
-    squares.get(squares.len() / 2).copied().unwrap_or(dim as f64)
+    let dim = rows.shape().dim;
+    let square = |row| Some(rows.row(row).take(dim).map(|x| x * x).sum::<f64>());
+    spaced_median(rows, SAMPLED, |row| square(row).filter(|x| x.is_normal())).unwrap_or(dim as f64)
 }
 
 /// Long rows are kept more often: they show θ best, and may be the only ones with a rare feature.
-pub(super) fn tamed_sample(rows: &Rows, power: usize, usual: f64, seed: Seed) -> Rows {
+pub(super) fn subsample(rows: &Rows, power: usize, usual: f64, seed: Seed) -> Rows {
     let (dim, mut importances) = (rows.shape().dim, Vec::with_capacity(rows.len()));
     for_each_square_length(rows, |square| {
         importances.push((square / usual).clamp(1.0, MOST_IMPORTANCE) as f32);

@@ -3,8 +3,8 @@
 use flatrate_core::Status;
 use flatrate_fit::{Estimate, Fit, Restarts, Stop};
 
-use crate::report::numbers::significant;
-use crate::report::{Table, terminal};
+use crate::numbers::significant;
+use crate::{Table, terminal};
 
 /// What `flatrate fit` prints.
 pub fn text(fit: &Fit) -> String {
@@ -36,7 +36,7 @@ pub fn text(fit: &Fit) -> String {
             "regime",
             format!("{name} (likelihood ratio statistic {found}; threshold {chance})"),
         ));
-        lines.push(line("", regime.meaning(fit.model)));
+        lines.push(line("", fit.model.meaning(regime.signal).into()));
     }
     lines.concat()
 }
@@ -50,13 +50,14 @@ fn estimates(fit: &Fit) -> Table {
         None => digits(theta[index]),
     };
     let heads: Vec<String> = match weights.len() {
-        0 if fit.model.ignores_sign() => vec!["θ, up to sign".into()],
+        0 if fit.model.ignores_sign => vec!["θ, up to sign".into()],
         0 => vec!["θ".into()],
         count => (1..=count).map(|number| format!("mean {number}")).collect(),
     };
-    let mut table = Table::new(["column".to_owned()].into_iter().chain(heads));
-    for (index, name) in fit.features.iter().enumerate() {
-        let cells = (index..theta.len()).step_by(fit.features.len()).map(cell);
+    let corner = if fit.parameters == fit.features { "column" } else { "parameter" };
+    let mut table = Table::new([corner.to_owned()].into_iter().chain(heads));
+    for (index, name) in fit.parameters.iter().enumerate() {
+        let cells = (index..theta.len()).step_by(fit.parameters.len()).map(cell);
         table.push([name.clone()].into_iter().chain(cells));
     }
     if !weights.is_empty() {

@@ -1,25 +1,25 @@
-//! Hops to the optima that differ from the best in the sign of xᵀθ for one long row.
+//! Moves to the optima that differ from the best in the sign of xᵀθ for one long row.
 
 use flatrate_core::vector::{add_scaled, dot};
 use flatrate_kernels::{Rows, Source};
 
+use super::leverage::for_each_square_length;
 use super::runs::Runs;
-use super::tame::for_each_square_length;
 use crate::Signal;
 
-const MIRRORS: usize = 16;
+const LONGEST_ROWS: usize = 16;
 
 /// The features of the longest rows.
-pub(super) struct Mirrors(Vec<Vec<f64>>);
+pub(super) struct Reflections(Vec<Vec<f64>>);
 
-impl Mirrors {
+impl Reflections {
     pub fn of(rows: &Rows) -> Self {
         let (mut longest, mut least, mut index) = (Vec::<(f64, usize)>::new(), 0.0, 0);
         for_each_square_length(rows, |square| {
             if square > least {
                 longest.insert(longest.partition_point(|row| row.0 >= square), (square, index));
-                longest.truncate(MIRRORS);
-                least = longest.get(MIRRORS - 1).map_or(0.0, |row| row.0);
+                longest.truncate(LONGEST_ROWS);
+                least = longest.get(LONGEST_ROWS - 1).map_or(0.0, |row| row.0);
             }
             index += 1;
         });
@@ -27,7 +27,7 @@ impl Mirrors {
     }
 
     /// Runs from the reflections of the best of `runs`, for as long as that finds a better one.
-    pub fn hop(&self, runs: &mut Runs) {
+    pub fn improve(&self, runs: &mut Runs) {
         let reflections = |runs: &Runs| -> Vec<_> {
             let reflect = |row: &Vec<f64>| {
                 let mut start = runs.optima[0].estimate.clone();
@@ -37,7 +37,7 @@ impl Mirrors {
             };
             self.0.iter().map(reflect).collect()
         };
-        let is_rugged = runs.optima.len() > 1 && runs.signal() != Signal::None;
-        while is_rugged && runs.improve(&reflections(runs)) {}
+        let is_multimodal = runs.optima.len() > 1 && runs.signal() != Some(Signal::None);
+        while is_multimodal && runs.improve(&reflections(runs)) {}
     }
 }
