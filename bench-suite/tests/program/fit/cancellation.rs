@@ -64,7 +64,7 @@ fn a_method_gets_its_training_rows_and_a_seed_and_stops_within_a_step() {
         let options = Options { optimizer: Some("mine".into()), seed, ..Options::new(GMM) };
         let method = Canceller(options.cancellation.clone(), contexts.clone());
         let mut registry = flatrate::registry();
-        registry.add_optimizer(Factory::<dyn Optimizer> {
+        registry.add_optimizer_factory(Factory::<dyn Optimizer> {
             name: "mine".into(),
             summary: String::new(),
             settings: Vec::new(),
