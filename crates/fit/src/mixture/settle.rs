@@ -49,7 +49,10 @@ fn descend_roughly(loss: &MixtureLoss, theta: &mut Vec<f64>, cancellation: &Canc
     let mut value = loss.value(theta);
     for round in 0..12 {
         if round < 3 {
-            (0..4).inspect(|_| cancellation.check()).for_each(|_| _ = loss.em_step(theta));
+            for _ in 0..4 {
+                cancellation.check();
+                loss.em_step(theta);
+            }
         } else {
             *theta = descend(loss, theta, 12, cancellation).theta;
         }
