@@ -1,5 +1,7 @@
 //! The experiments that come inside the program.
 
+use std::path::Path;
+
 use flatrate_core::{Registry, unknown_name};
 use flatrate_harness::{Experiment, Overrides};
 
@@ -52,5 +54,19 @@ impl Builtin {
     /// Reads it, as any experiment file is read.
     pub fn experiment(self, registry: &Registry, overrides: Overrides) -> Result<Experiment> {
         Ok(Experiment::parse(self.text, &format!("{}.toml", self.name), registry, overrides)?)
+    }
+}
+
+/// Reads an experiment file. A bare word that names no file names a built-in experiment.
+pub fn load_experiment(
+    path: &Path,
+    registry: &Registry,
+    overrides: Overrides,
+) -> Result<Experiment> {
+    match path.to_str() {
+        Some(name) if !path.is_file() && !name.contains(['.', '/', '\\']) => {
+            Builtin::named(name)?.experiment(registry, overrides)
+        }
+        _ => Ok(Experiment::load(path, registry, overrides)?),
     }
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use flatrate_harness::{Analysis, Experiment, Progress, Records, Sweep};
+use flatrate_harness::{Analysis, Experiment, Progress, Records, Remote, Sweep};
 use indicatif::{FormattedDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
 use crate::Result;
@@ -60,6 +60,11 @@ impl Bar {
         Self { bar, foreseen: foreseen.into() }
     }
 
+    /// The share that is done.
+    pub fn fraction(&self) -> f64 {
+        self.bar.position() as f64 / self.bar.length().unwrap_or(0).max(1) as f64
+    }
+
     /// Names the work in hand.
     pub fn label(&self, text: &str) {
         self.bar.set_message(text.to_owned());
@@ -79,12 +84,15 @@ impl Progress for Bar {
 }
 
 /// Runs experiments in memory under one progress bar.
-pub fn run_all(experiments: &[Experiment]) -> Result<Vec<(Analysis, Records)>> {
+pub fn run_all(
+    experiments: &[Experiment],
+    remote: Option<&dyn Remote>,
+) -> Result<Vec<(Analysis, Records)>> {
     let bar = Bar::new(experiments.iter().map(Experiment::cost).fold(0, u64::saturating_add));
     let run = |experiment: &Experiment| {
         bar.label(&experiment.plan().name);
         let mut records = Records::default();
-        Sweep { progress: &bar, ..Sweep::default() }.run(experiment, &mut records)?;
+        Sweep { progress: &bar, remote, ..Sweep::default() }.run(experiment, &mut records)?;
         Ok((Analysis::of(experiment.plan(), &records), records))
     };
     experiments.iter().map(run).collect()

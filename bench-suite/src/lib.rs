@@ -15,8 +15,8 @@ mod commands;
 pub mod console;
 mod leaderboard;
 
-pub use builtin::{Builtin, Group};
-pub use commands::main;
+pub use builtin::{Builtin, Group, load_experiment};
+pub use commands::{Program, main};
 pub use flatrate_core as core;
 pub use flatrate_fit as fit;
 pub use flatrate_harness as harness;

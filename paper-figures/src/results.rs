@@ -43,7 +43,7 @@ impl Results {
             entries.iter().any(|entry| entry.experiments.contains(&builtin.name))
         };
         let experiments: Vec<_> = Builtin::all().filter(needed).map(load).collect::<Result<_>>()?;
-        let (analyses, records) = run_all(&experiments)?.into_iter().unzip();
+        let (analyses, records) = run_all(&experiments, None)?.into_iter().unzip();
         Ok(Self { experiments, records, analyses })
     }
 

@@ -99,7 +99,7 @@ impl Options {
             Ok(Experiment::parse(text, title, &registry, Overrides::default())?)
         };
         let experiments: Vec<_> = files.iter().map(parse).collect::<Result<_>>()?;
-        let analyses = run_all(&experiments)?.into_iter();
+        let analyses = run_all(&experiments, None)?.into_iter();
         let findings: Vec<Vec<Finding>> = analyses.map(|(analysis, _)| analysis.findings).collect();
         let judged = || files.iter().zip(&findings);
         for ((_, text), findings) in

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use flatrate_core::Registry;
 use flatrate_harness::Experiment;
 use flatrate_rates::Verdict;
 
-use super::Changes;
+use super::{Changes, Program};
 use crate::console::{print, run_all};
 use crate::report::verdicts;
 use crate::{Builtin, Group, Result};
@@ -20,18 +19,20 @@ pub(super) struct Options {
     changes: Changes,
 }
 
-pub(super) fn execute(options: &Options, registry: &Registry) -> Result<ExitCode> {
+pub(super) fn execute(options: &Options, program: &Program) -> Result<ExitCode> {
     let papers: Vec<PathBuf> =
         Builtin::of(Group::Papers).iter().map(|paper| paper.name.into()).collect();
     let paths = if options.experiments.is_empty() { &papers } else { &options.experiments };
-    let experiments: Vec<Experiment> =
-        paths.iter().map(|path| options.changes.load(path, registry)).collect::<Result<_>>()?;
+    let experiments: Vec<Experiment> = paths
+        .iter()
+        .map(|path| options.changes.load(path, program.registry))
+        .collect::<Result<_>>()?;
     if let Some(silent) = experiments.iter().position(|e| e.plan().claims.is_empty()) {
         return Err(format!("{}: it has no [[claim]] to check", paths[silent].display()).into());
     }
 
     let analyses: Vec<_> =
-        run_all(&experiments)?.into_iter().map(|(analysis, _)| analysis).collect();
+        run_all(&experiments, program.remote)?.into_iter().map(|(analysis, _)| analysis).collect();
     let findings = analyses.iter().flat_map(|analysis| &analysis.findings);
     let judged: Vec<Verdict> = findings.filter_map(|finding| finding.verdict).collect();
     let confirmed = judged.iter().filter(|&&verdict| verdict == Verdict::Confirmed).count();

@@ -8,7 +8,7 @@ use flatrate_core::{Cancellation, Formula, Registry, Settings};
 use super::files::{FormatOptions, Overwrite};
 use crate::Result;
 use crate::console::{note, print};
-use crate::fit::{self, Columns, Dataset, Description, ModelChoice};
+use crate::fit::{self, Columns, Dataset, ModelChoice};
 use crate::report::fit as show;
 
 #[derive(clap::Args)]
@@ -64,6 +64,9 @@ pub(super) struct Options {
     /// Run every method, and plot loss by passes to this .svg, .png or .pdf file
     #[arg(long, value_name = "PLOT", conflicts_with_all = ["optimizer", "holdout"])]
     compare: Option<PathBuf>,
+    /// A method in Python to compare too, as FILE.py:NAME; may be repeated
+    #[arg(long, value_name = "METHOD", requires = "compare")]
+    with: Vec<String>,
     #[command(flatten)]
     overwrite: Overwrite,
     /// Print JSON
@@ -75,11 +78,15 @@ pub(super) struct Options {
 
 pub(super) fn execute(options: &Options, registry: &Registry) -> Result<ExitCode> {
     let request = options.request()?;
-    let columns = options.columns(&request.model.describe(registry)?)?;
+    let (features, response) = (options.columns.clone(), options.response.clone());
+    let columns = Columns { features, response, intercept: options.intercept };
+    let columns = request.model.describe(registry)?.columns(columns)?;
     let read = || Dataset::read_as(&options.data, options.format.format(), &columns);
     let found = if let Some(plot) = &options.compare {
         options.overwrite.check(plot, &options.data)?;
-        let comparison = fit::compare(read()?, &request, registry)?;
+        let mut registry = registry.clone();
+        options.with.iter().try_for_each(|name| registry.load_optimizer(name))?;
+        let comparison = fit::compare(read()?, &request, &registry)?;
         print(match options.json {
             true => format!("{:#}\n", show::comparison_json(&comparison)),
             false => show::comparison_text(&comparison),
@@ -132,15 +139,6 @@ impl Options {
             settings = value.into_iter().fold(settings, |all, value| all.with(key, value));
         }
         Ok(ModelChoice::Named(self.model.clone(), settings))
-    }
-
-    fn columns(&self, model: &Description) -> Result<Columns> {
-        if !model.is_regression && (self.response.is_some() || self.intercept) {
-            let option = if self.response.is_some() { "--response" } else { "--intercept" };
-            return Err(format!("{option} does not apply to {}", model.name).into());
-        }
-        let response = model.is_regression.then(|| self.response.clone().unwrap_or("y".into()));
-        Ok(Columns { features: self.columns.clone(), response, intercept: self.intercept })
     }
 }
 

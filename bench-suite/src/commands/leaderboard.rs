@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::value_parser;
-use flatrate_core::Registry;
 use flatrate_harness::{Folder, Shard};
 
+use super::Program;
 use crate::Result;
 use crate::console::{note, print};
 use crate::leaderboard::{Choices, Leaderboard, SEED, TRIALS, stress};
@@ -50,7 +50,8 @@ pub(super) struct Options {
     stress: Option<u32>,
 }
 
-pub(super) fn execute(options: &Options, registry: &Registry) -> Result<ExitCode> {
+pub(super) fn execute(options: &Options, program: &Program) -> Result<ExitCode> {
+    let registry = program.registry;
     let choices = Choices {
         with: options.with.clone(),
         only: options.only.clone().unwrap_or_default(),
@@ -66,7 +67,7 @@ pub(super) fn execute(options: &Options, registry: &Registry) -> Result<ExitCode
     let leaderboard = Leaderboard::new(registry, choices, trials.map_or(TRIALS, usize::from))?;
     let folder =
         options.out.as_ref().map(|out| leaderboard.take(out, options.overwrite)).transpose()?;
-    let Some(results) = leaderboard.run(folder.as_ref(), options.shard)? else {
+    let Some(results) = leaderboard.run(folder.as_ref(), options.shard, program.remote)? else {
         return Ok(ExitCode::SUCCESS);
     };
     print(results.summary())?;

@@ -12,15 +12,16 @@ mod report;
 mod run;
 mod slurm;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand, value_parser};
-use flatrate_core::Registry;
-use flatrate_harness::{Experiment, Overrides};
+use flatrate_core::{Fault, Registry};
+use flatrate_harness::{Experiment, Overrides, Remote};
 
+use crate::Result;
 use crate::console::exit_status;
-use crate::{Builtin, Result};
 
 /// Benchmarks optimizers on singular statistical models, and judges their rates.
 #[derive(Parser)]
@@ -65,24 +66,42 @@ enum Command {
 
 /// Runs the command line with these models and methods.
 pub fn main(registry: &Registry) -> ExitCode {
-    let cli = Cli::parse();
-    exit_status(execute(cli, registry))
+    exit_status(Program { registry, remote: None, launcher: None }.run(std::env::args_os()))
 }
 
-fn execute(cli: Cli, registry: &Registry) -> Result<ExitCode> {
+/// The command line, for a host that is not an executable of its own.
+pub struct Program<'a> {
+    /// The models and methods.
+    pub registry: &'a Registry,
+    /// Worker processes, for interpreted methods.
+    pub remote: Option<&'a dyn Remote>,
+    /// The words with which a shell starts it; by default, the path of the executable.
+    pub launcher: Option<Vec<String>>,
+}
+
+impl Program<'_> {
+    /// Runs one command. The first of the `arguments` is the program's name.
+    pub fn run(&self, arguments: impl IntoIterator<Item = OsString>) -> Result<ExitCode> {
+        let cli = Cli::parse_from(arguments);
+        Fault::catch(|| execute(cli, self))?
+    }
+}
+
+fn execute(cli: Cli, program: &Program) -> Result<ExitCode> {
+    let registry = program.registry;
     if let Some(threads) = cli.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
     match cli.command {
         Command::List => list::execute(registry),
         Command::New(options) => new::execute(&options),
-        Command::Run(options) => run::execute(&options, registry),
-        Command::Resume(options) => run::resume(&options, registry),
+        Command::Run(options) => run::execute(&options, program),
+        Command::Resume(options) => run::resume(&options, program),
         Command::Report(options) => report::execute(&options),
         Command::Replay(options) => replay::execute(&options, registry),
-        Command::Check(options) => check::execute(&options, registry),
-        Command::Leaderboard(options) => leaderboard::execute(&options, registry),
-        Command::Slurm(options) => slurm::execute(&options, registry),
+        Command::Check(options) => check::execute(&options, program),
+        Command::Leaderboard(options) => leaderboard::execute(&options, program),
+        Command::Slurm(options) => slurm::execute(&options, program),
         Command::Rates(options) => rates::execute(options),
         Command::Fit(options) => fit::execute(&options, registry),
     }
@@ -114,14 +133,11 @@ struct Changes {
 }
 
 impl Changes {
-    /// A bare word that names no file names a built-in experiment.
     fn load(&self, path: &Path, registry: &Registry) -> Result<Experiment> {
-        let overrides = Overrides { seed: self.seed, trials: self.trials, largest_n: None };
-        match path.to_str() {
-            Some(name) if !path.is_file() && !name.contains(['.', '/', '\\']) => {
-                Builtin::named(name)?.experiment(registry, overrides)
-            }
-            _ => Ok(Experiment::load(path, registry, overrides)?),
-        }
+        crate::load_experiment(
+            path,
+            registry,
+            Overrides { seed: self.seed, trials: self.trials, largest_n: None },
+        )
     }
 }

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use flatrate_core::Registry;
 use flatrate_harness::{Directory, Experiment, Shard, Sweep, build_id};
 
-use super::{Job, report};
+use super::{Job, Program, report};
 use crate::Result;
 use crate::console::{Bar, note};
 
@@ -33,14 +32,14 @@ struct Part {
     shard: Option<Shard>,
 }
 
-pub(super) fn execute(options: &Options, registry: &Registry) -> Result<ExitCode> {
+pub(super) fn execute(options: &Options, program: &Program) -> Result<ExitCode> {
     let Job { experiment, out, overwrite, changes } = &options.job;
-    run(&changes.load(experiment, registry)?, out, options.part.shard, *overwrite)
+    run(program, &changes.load(experiment, program.registry)?, out, options.part.shard, *overwrite)
 }
 
-pub(super) fn resume(options: &ResumeOptions, registry: &Registry) -> Result<ExitCode> {
-    let experiment = Directory::open(&options.dir)?.experiment(registry)?;
-    run(&experiment, &options.dir, options.part.shard, false)
+pub(super) fn resume(options: &ResumeOptions, program: &Program) -> Result<ExitCode> {
+    let experiment = Directory::open(&options.dir)?.experiment(program.registry)?;
+    run(program, &experiment, &options.dir, options.part.shard, false)
 }
 
 /// Takes the folder, and says what becomes of another build's results in it.
@@ -62,6 +61,7 @@ pub(super) fn prepare(experiment: &Experiment, out: &Path, overwrite: bool) -> R
 }
 
 fn run(
+    program: &Program,
     experiment: &Experiment,
     out: &Path,
     shard: Option<Shard>,
@@ -73,7 +73,12 @@ fn run(
     report::note_unused(&records);
     let bar = Bar::new(0);
     bar.label(&experiment.plan().name);
-    let sweep = Sweep { shard: shard.unwrap_or(Shard::WHOLE), progress: &bar, ..Sweep::default() };
+    let sweep = Sweep {
+        shard: shard.unwrap_or(Shard::WHOLE),
+        progress: &bar,
+        remote: program.remote,
+        ..Sweep::default()
+    };
     let swept = sweep.run(experiment, &mut records)?;
     drop(bar);
     note(format_args!("Computed {} new runs.", swept.computed));

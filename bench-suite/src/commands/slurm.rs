@@ -4,10 +4,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::value_parser;
-use flatrate_core::Registry;
 use flatrate_harness::Shard;
 
-use super::{Job, run};
+use super::{Job, Program, run};
 use crate::Result;
 use crate::console::{note, print};
 
@@ -25,14 +24,17 @@ pub(super) struct Options {
     sbatch: Vec<String>,
 }
 
-pub(super) fn execute(options: &Options, registry: &Registry) -> Result<ExitCode> {
+pub(super) fn execute(options: &Options, program: &Program) -> Result<ExitCode> {
     let Job { experiment, out, overwrite, changes } = &options.job;
     let (sbatch, throttle) = options.split_throttle()?;
-    let experiment = changes.load(experiment, registry)?;
+    let experiment = changes.load(experiment, program.registry)?;
     let directory = run::prepare(&experiment, out, *overwrite)?;
+    let launcher = match &program.launcher {
+        Some(words) => Vec::from_iter(words.iter().map(|word| quoted(word))).join(" "),
+        None => quoted_path(&std::env::current_exe()?)?,
+    };
     let script = format!(
-        "#!/bin/sh\nflatrate={}\ndir={}\nshards={}\nrounds={}\nthrottle={throttle}\nsubmit() {{ sbatch {}\"$@\"; }}\n\n{}",
-        quoted_path(&std::env::current_exe()?)?,
+        "#!/bin/sh\nflatrate() {{ exec {launcher} \"$@\"; }}\ndir={}\nshards={}\nrounds={}\nthrottle={throttle}\nsubmit() {{ sbatch {}\"$@\"; }}\n\n{}",
         quoted_path(&std::path::absolute(out)?)?,
         options.shards,
         experiment.plan().most_rounds(),

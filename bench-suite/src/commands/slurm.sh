@@ -5,8 +5,8 @@ set -eu
 
 # SLURM_CPUS_ON_NODE counts the cores that the job was given, however it asked for them.
 case "${1-}" in
-shard) exec "$flatrate" resume "$dir" --shard "$SLURM_ARRAY_TASK_ID/$2" --threads "$SLURM_CPUS_ON_NODE" ;;
-report) exec "$flatrate" report "$dir" --threads "$SLURM_CPUS_ON_NODE" ;;
+shard) flatrate resume "$dir" --shard "$SLURM_ARRAY_TASK_ID/$2" --threads "$SLURM_CPUS_ON_NODE" ;;
+report) flatrate report "$dir" --threads "$SLURM_CPUS_ON_NODE" ;;
 esac
 
 cd "$dir"

@@ -5,8 +5,8 @@ use std::path::Path;
 use flatrate_core::{Registry, Route};
 use flatrate_harness::spec::{Given, Kind, MethodSpec, Spec};
 use flatrate_harness::{
-    Contents, Criterion, Experiment, Folder, Plan, Record, Records, Request, Shard, Sweep, Tuned,
-    Tuning, build_id,
+    Contents, Criterion, Experiment, Folder, Plan, Record, Records, Remote, Request, Shard, Sweep,
+    Tuned, Tuning, build_id,
 };
 use flatrate_report::leaderboard::{CAP, OUTPUTS, Results, Run, SMALL_N, Scenario, Trials};
 
@@ -61,11 +61,16 @@ impl Leaderboard {
     }
 
     /// Computes what `folder` lacks. A shard does only its part, and has no results.
-    pub fn run(&self, folder: Option<&Folder>, shard: Option<Shard>) -> Result<Option<Results>> {
+    pub fn run(
+        &self,
+        folder: Option<&Folder>,
+        shard: Option<Shard>,
+        remote: Option<&dyn Remote>,
+    ) -> Result<Option<Results>> {
         let store = folder.map(|folder| folder.root().join("records"));
         let records = store.clone().map(|store| Records::open(store, &build_id()?)).transpose()?;
         let (records, part) = (records.unwrap_or_default(), shard.unwrap_or(Shard::WHOLE));
-        let mut work = Work { records, shard: part, computed: 0 };
+        let mut work = Work { records, shard: part, remote, computed: 0 };
         if !work.sweep("1/4 tuning", &self.tuning)? {
             note(format_args!("Computed {} new runs, for tuning.", work.computed));
             note("When all shards have finished, run them again for the ranking.");
@@ -169,18 +174,20 @@ pub(super) fn by_method<T>(
     (0..methods).map(|method| (0..scenarios).map(|s| trials(method, s)).collect()).collect()
 }
 
-struct Work {
+struct Work<'a> {
+    remote: Option<&'a dyn Remote>,
     records: Records,
     shard: Shard,
     computed: usize,
 }
 
-impl Work {
+impl Work<'_> {
     /// Runs a stage, of which an experiment that tunes needs only the tuning. Whether it is complete.
     fn sweep(&mut self, label: &str, experiments: &[Experiment]) -> Result<bool> {
         let bar = Bar::new(experiments.iter().map(Experiment::cost).sum());
         bar.label(label);
-        let sweep = Sweep { shard: self.shard, progress: &bar, ..Sweep::default() };
+        let sweep =
+            Sweep { shard: self.shard, progress: &bar, remote: self.remote, ..Sweep::default() };
         let mut is_complete = true;
         for experiment in experiments {
             let swept = match experiment.plan().tuning {

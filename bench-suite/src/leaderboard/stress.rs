@@ -24,7 +24,7 @@ pub fn stress(registry: &Registry, choices: Choices, trials: usize) -> Result<(T
         spec.protocol.caps = Caps { steps: None, passes: Some(number("passes", PASSES)) };
         spec.methods = vec![MethodSpec::new("auto", "auto")];
     })?;
-    let ends = run_all(&experiments)?.into_iter().map(|(analysis, records)| {
+    let ends = run_all(&experiments, None)?.into_iter().map(|(analysis, records)| {
         let runs = records.first(analysis.methods[0].point.keys[0], each);
         runs.map(|(_, run)| (run.status, run.passes)).collect()
     });

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use flatrate_core::{Entry, Optimizer, Oracle, Registry, Status, Stepper, unknown_name};
+use flatrate_core::{
+    Entry, Optimizer, Oracle, Registry, Status, Stepper, code_reference, unknown_name,
+};
 use flatrate_harness::spec::{Given, Kind, MethodSpec, Spec, read_file};
 use flatrate_harness::{Experiment, Trials};
 use flatrate_report::leaderboard::CAP;
@@ -97,6 +99,9 @@ fn newcomers(with: &str, own: &[MethodSpec], registry: &Registry) -> Result<Vec<
             true => Err(format!("{with}: it has no [[optimizer]] table").into()),
             false => Ok(methods),
         };
+    }
+    if let Some((_, function)) = code_reference(with) {
+        return Ok(vec![MethodSpec::new(with, function)]);
     }
     let is_word = with.starts_with(char::is_alphabetic)
         && with.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter));

@@ -51,7 +51,7 @@ fn always_answering_zero_misses_the_rate_at_middle_snr() {
     let overrides = Overrides { trials: Some(40), ..Overrides::default() };
     let experiment =
         Experiment::parse(&with_claims("glm-middle", claims), "e", &registry, overrides);
-    let (analysis, _) = run_all(&[experiment.unwrap()]).unwrap().remove(0);
+    let (analysis, _) = run_all(&[experiment.unwrap()], None).unwrap().remove(0);
     let judged: Vec<_> = analysis.findings.iter().filter_map(|finding| finding.verdict).collect();
     assert_eq!(judged, [Verdict::Refuted]);
     // Its error is ‖θ*‖ itself.

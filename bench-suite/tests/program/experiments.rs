@@ -11,7 +11,7 @@ pub fn parse(text: &str) -> Experiment {
 }
 
 fn analyse(text: &str) -> (Analysis, Records) {
-    console::run_all(&[parse(text)]).unwrap().remove(0)
+    console::run_all(&[parse(text)], None).unwrap().remove(0)
 }
 
 #[test]

@@ -34,7 +34,7 @@ pub use model::{Model, Route, Sample, Sampling};
 pub use objective::{Curvature, Objective};
 pub use optimizer::{Optimizer, Stepper};
 pub use oracle::Oracle;
-pub use registry::{Entry, Factory, Registry};
+pub use registry::{Entry, Factory, Loader, Registry, code_reference};
 pub use run::{Budget, Iterate, Outcome, Path, Run, RunContext, run};
 pub use seed::{Rng, Seed};
 pub use settings::{Domain, Setting, SettingError, Settings, Value};

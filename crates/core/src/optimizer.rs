@@ -16,6 +16,12 @@ pub trait Optimizer: Send + Sync {
         false
     }
 
+    /// Calls `run`, which is one whole run of this method, once. A method in another language can
+    /// ready the thread here.
+    fn enclose(&self, run: &mut (dyn FnMut() + Send)) {
+        run();
+    }
+
     /// About the most bytes that a run on `dim` parameters holds. A dense method should say, so
     /// that too large an experiment is refused before it starts.
     fn memory(&self, _dim: usize) -> f64 {

@@ -95,6 +95,19 @@ impl<T: ?Sized> Factory<T> {
 pub struct Registry {
     models: Vec<Arc<Factory<dyn Model>>>,
     optimizers: Vec<Arc<Factory<dyn Optimizer>>>,
+    loader: Option<Arc<dyn Loader>>,
+}
+
+/// Reads the methods that are named by a [`code_reference`].
+pub trait Loader: Send + Sync {
+    /// The method called `name` in `file`, or why there is none.
+    fn optimizer(&self, file: &str, name: &str) -> Result<Factory<dyn Optimizer>, String>;
+}
+
+/// The file and the name in a reference to Python code, such as `mine.py:momentum`. A `.pkl` file
+/// holds a function that had no file of its own.
+pub fn code_reference(name: &str) -> Option<(&str, &str)> {
+    name.rsplit_once(':').filter(|(file, _)| file.ends_with(".py") || file.ends_with(".pkl"))
 }
 
 impl Registry {
@@ -110,12 +123,22 @@ impl Registry {
 
     /// The same for a model that owns state.
     pub fn add_model_factory(&mut self, factory: Factory<dyn Model>) {
-        add(&mut self.models, factory);
+        add(&mut self.models, Arc::new(factory));
     }
 
     /// The same for a method that owns state.
     pub fn add_optimizer_factory(&mut self, factory: Factory<dyn Optimizer>) {
-        add(&mut self.optimizers, factory);
+        add(&mut self.optimizers, Arc::new(factory));
+    }
+
+    /// Lets names refer to code in files.
+    pub fn set_loader(&mut self, loader: impl Loader + 'static) {
+        self.loader = Some(Arc::new(loader));
+    }
+
+    /// Adds the method that a [`code_reference`] names, under its own name.
+    pub fn load_optimizer(&mut self, reference: &str) -> Result<(), SettingError> {
+        self.optimizer(reference).map(|factory| add(&mut self.optimizers, factory))
     }
 
     /// All models, in the order they were added.
@@ -130,26 +153,35 @@ impl Registry {
 
     /// The model called `name`.
     pub fn model(&self, name: &str) -> Result<&Factory<dyn Model>, SettingError> {
-        find(&self.models, "model", name)
+        find(&self.models, "model", name).map(Arc::as_ref)
     }
 
-    /// The method called `name`.
-    pub fn optimizer(&self, name: &str) -> Result<&Factory<dyn Optimizer>, SettingError> {
-        find(&self.optimizers, "method", name)
+    /// The method called `name`, which may be a [`code_reference`].
+    pub fn optimizer(&self, name: &str) -> Result<Arc<Factory<dyn Optimizer>>, SettingError> {
+        let Some((file, function)) = code_reference(name) else {
+            return find(&self.optimizers, "method", name).cloned();
+        };
+        let no_loader = || format!("`{name}` is Python code: use the `flatrate` that pip installs");
+        let loaded = self
+            .loader
+            .as_ref()
+            .ok_or_else(no_loader)
+            .and_then(|loader| loader.optimizer(file, function));
+        loaded.map(Arc::new).map_err(|cause| SettingError::new("name", cause))
     }
 }
 
-fn add<T: ?Sized>(factories: &mut Vec<Arc<Factory<T>>>, factory: Factory<T>) {
+fn add<T: ?Sized>(factories: &mut Vec<Arc<Factory<T>>>, factory: Arc<Factory<T>>) {
     factories.retain(|known| known.name != factory.name);
-    factories.push(Arc::new(factory));
+    factories.push(factory);
 }
 
 fn find<'a, T: ?Sized>(
     factories: &'a [Arc<Factory<T>>],
     kind: &str,
     name: &str,
-) -> Result<&'a Factory<T>, SettingError> {
+) -> Result<&'a Arc<Factory<T>>, SettingError> {
     let names = factories.iter().map(|factory| &factory.name);
-    let found = factories.iter().find(|factory| factory.name == name).map(Arc::as_ref);
+    let found = factories.iter().find(|factory| factory.name == name);
     found.ok_or_else(|| SettingError::new("name", unknown_name(kind, name, names)))
 }

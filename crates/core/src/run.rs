@@ -79,8 +79,17 @@ pub struct Run<'a> {
 impl Run<'_> {
     /// Shows `observe` every iterate, the start included. It may end the run there, and says with
     /// what status. A [`Fault`](crate::Fault) passes through.
-    pub fn observe(self, mut observe: impl FnMut(Iterate) -> ControlFlow<Status>) -> Outcome {
-        let Self { optimizer, objective, start, budget, context, cancellation } = self;
+    pub fn observe(
+        self,
+        mut observe: impl FnMut(Iterate) -> ControlFlow<Status> + Send,
+    ) -> Outcome {
+        let mut outcome = None;
+        self.optimizer.enclose(&mut || outcome = Some(self.iterate(&mut observe)));
+        outcome.expect("`Optimizer::enclose` must call the run")
+    }
+
+    fn iterate(&self, mut observe: impl FnMut(Iterate) -> ControlFlow<Status>) -> Outcome {
+        let Self { optimizer, objective, start, budget, context, cancellation } = *self;
         let mut oracle = Oracle::new(objective);
         let mut stepper = optimizer.start();
         stepper.init(start, &context);
@@ -124,7 +133,7 @@ pub fn run(
     objective: &dyn Objective,
     start: &[f64],
     budget: Budget,
-    mut observe: impl FnMut(Iterate),
+    mut observe: impl FnMut(Iterate) + Send,
 ) -> Outcome {
     let context = RunContext { dim: start.len(), rows: 0, seed: Seed::new(0) };
     let cancellation = &Cancellation::default();

@@ -86,6 +86,8 @@ pub enum Domain {
     /// The text of a [`Formula`](crate::Formula) that the method evaluates itself. Numbers of any
     /// name may be set beside it, as its constants.
     Formula,
+    /// A number, a boolean or text. Text that is a formula in n and d counts as its number.
+    Any,
 }
 
 impl Domain {
@@ -96,7 +98,8 @@ impl Domain {
     pub fn check(self, key: &str, value: &Value) -> Result<(), SettingError> {
         let holds = match (self, value) {
             (_, Value::Number(x)) if !x.is_finite() => false,
-            (Self::Real, Value::Number(_))
+            (Self::Any, _)
+            | (Self::Real, Value::Number(_))
             | (Self::Boolean, Value::Boolean(_))
             | (Self::Text | Self::Formula, Value::Text(_)) => true,
             (Self::Choice(words), Value::Text(word)) => words.contains(&word.as_str()),
@@ -129,6 +132,7 @@ impl fmt::Display for Domain {
             Self::Choice(words) => write!(formatter, "one of {}", words.join(", ")),
             Self::Text => write!(formatter, "text"),
             Self::Formula => write!(formatter, "a formula"),
+            Self::Any => write!(formatter, "a number, true or false, or text"),
         }
     }
 }

@@ -64,7 +64,8 @@ fn methods<'a>(
         let (name, key) = (key.split_once('.')).ok_or_else(|| {
             format!("in a comparison a setting names its method, as in `gd.{key}`")
         })?;
-        let settings = given.entry(registry.optimizer(name)?.name.as_str()).or_default();
+        registry.optimizer(name)?;
+        let settings = given.entry(name).or_default();
         *settings = settings.clone().with(key, value.clone());
     }
     let built = registry.optimizers().iter().filter_map(|entry| {

@@ -5,7 +5,7 @@ use std::path::Path;
 use flatrate_kernels::{BLOCK, Rows, Source};
 use flatrate_table::{Accept, Format, Kind, SAMPLE_ROWS, Table};
 
-use crate::Result;
+use crate::{Description, Result};
 
 /// The name of the column of ones.
 const INTERCEPT: &str = "(intercept)";
@@ -19,6 +19,19 @@ pub struct Columns {
     pub response: Option<String>,
     /// Whether a column of ones comes first.
     pub intercept: bool,
+}
+
+impl Description {
+    /// The columns as a user gave them, checked against this model. A regression's response is `y`
+    /// by default.
+    pub fn columns(&self, Columns { features, response, intercept }: Columns) -> Result<Columns> {
+        if !self.is_regression && (response.is_some() || intercept) {
+            let option = if response.is_some() { "--response" } else { "--intercept" };
+            return Err(format!("{option} does not apply to {}", self.name).into());
+        }
+        let response = self.is_regression.then(|| response.unwrap_or("y".into()));
+        Ok(Columns { features, response, intercept })
+    }
 }
 
 /// Finite rows with named columns; at least one row and one feature.
@@ -40,8 +53,13 @@ impl Dataset {
 
     /// The same, for text that is written in this `format`.
     pub fn read_as(path: impl AsRef<Path>, format: Format, columns: &Columns) -> Result<Self> {
-        let table = Table::open_as(&path, format)?;
-        let in_file = |cause: String| format!("{}: {cause}", path.as_ref().display());
+        Self::from_table(Table::open_as(path, format)?, columns)
+    }
+
+    /// The same, for a table that is open already or in memory.
+    pub fn from_table(table: Table, columns: &Columns) -> Result<Self> {
+        let path = table.path().to_owned();
+        let in_file = |cause: String| format!("{}: {cause}", path.display());
         let response = columns.response.as_ref().map(|name| table.find(name)).transpose()?;
         let named = columns.features.iter().map(|name| Ok(table.find(name)?));
         let (features, left_out) = match columns.features.is_empty() {

@@ -76,7 +76,11 @@ impl Setup {
     }
 
     /// Runs a method. The final check, not the method, decides whether it has converged.
-    pub fn run(&self, optimizer: &dyn Optimizer, mut observe: impl FnMut(Iterate)) -> Outcome {
+    pub fn run(
+        &self,
+        optimizer: &dyn Optimizer,
+        mut observe: impl FnMut(Iterate) + Send,
+    ) -> Outcome {
         let Self { start, budget, context, cancellation, .. } = self;
         let objective = self.training.objective();
         let run =
@@ -173,7 +177,7 @@ pub(super) fn fit(
     };
     let Estimate { theta, weights, sigma } = setup.training.unpack(&theta);
     let mut fit = Fit {
-        optimizer: name.to_owned(),
+        optimizer: registry.optimizer(name)?.name.clone(),
         held_out,
         estimate: Estimate { theta, weights, sigma: setup.optimum.model.sigma().or(sigma) },
         standard_errors: None,

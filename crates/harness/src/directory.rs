@@ -48,6 +48,7 @@ impl Directory {
             format: FORMAT_VERSION,
             build: build.to_owned(),
             source: experiment.source().to_owned(),
+            code_folder: experiment.code_folder.clone(),
             plan: experiment.plan().clone(),
         };
         let json = serde_json::to_string_pretty(&manifest).map_err(Error::at(root))? + "\n";
@@ -112,11 +113,15 @@ impl Directory {
 
     /// The experiment that it was last run with, built by this program.
     pub fn experiment(&self, registry: &Registry) -> Result<Experiment, Error> {
-        let Manifest { source, plan, .. } = &self.manifest;
+        let Manifest { source, plan, code_folder, .. } = &self.manifest;
         let spec = Spec::parse(source, &format!("{}.toml", plan.name))?;
         let Plan { seed, trials, defaults, .. } = *plan;
-        let spec = Spec { seed, trials: trials.into(), defaults, ..spec };
-        Experiment::with_source(&spec, source, registry)
+        let mut spec = Spec { seed, trials: trials.into(), defaults, ..spec };
+        let folder = code_folder.as_ref().unwrap_or(&self.root);
+        spec.methods.iter_mut().for_each(|method| method.locate(folder));
+        let mut experiment = Experiment::with_source(&spec, source, registry)?;
+        experiment.code_folder = code_folder.clone();
+        Ok(experiment)
     }
 
     /// As [`experiment`](Self::experiment), for one that must match the stored runs.
@@ -131,6 +136,13 @@ impl Directory {
             (sizes, points.collect::<Vec<Vec<_>>>())
         };
         let experiment = self.experiment(registry)?;
+        let mut methods = experiment.plan().methods.iter().zip(&self.manifest.plan.methods);
+        if let Some((edited, _)) = methods.find(|(now, then)| now.fingerprint != then.fingerprint) {
+            return Err(Error::at(&self.root)(format!(
+                "the code of `{}`, or a library that it uses, has changed since these runs; restore it, or run the experiment again",
+                edited.label
+            )));
+        }
         let cause =
             "its `source` and its `plan` disagree, so it was edited; run the experiment again";
         match outline(experiment.plan()) == outline(&self.manifest.plan) {
@@ -152,6 +164,11 @@ impl Directory {
         let claimed = fs::create_dir_all(&owned).and_then(|()| fs::write(owned.join(name), ""));
         claimed.map_err(Error::at(&self.root))?;
         self.replace(&self.root.join(name), bytes)
+    }
+
+    /// Keeps a file that `source` names, at this path from the root, which must be in `records/`.
+    pub fn keep_code(&self, path: &str, bytes: &[u8]) -> Result<(), Error> {
+        self.replace(&self.root.join(path), bytes)
     }
 
     /// Writes the file `name` unless it exists: for a file that users are meant to edit.

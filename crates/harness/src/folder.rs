@@ -89,13 +89,14 @@ impl Request<'_> {
         let taken = self.outputs.iter().find(|name| root.join(name).symlink_metadata().is_ok());
         let is_reduced =
             |(part, held): (&String, &usize)| self.contents.extent.get(part) < Some(held);
+        let reduced = held.and_then(|held| held.extent.iter().find(|part| is_reduced(*part)));
         let cause = match (held, taken) {
             _ if self.overwrite => return Ok(()),
             (Some(held), _) if held.owner != self.contents.owner => {
                 format!("it holds {}, and not {}", held.owner, self.contents.owner)
             }
-            (Some(held), Some(_)) if held.extent.iter().any(is_reduced) => {
-                format!("it holds more of {} than this run would write", held.owner)
+            (Some(held), Some(_)) if let Some((part, _)) = reduced => {
+                format!("it holds more of {} than this run would write ({part})", held.owner)
             }
             (None, Some(name)) => {
                 format!(

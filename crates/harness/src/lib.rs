@@ -20,6 +20,7 @@ mod manifest;
 mod memory;
 mod plan;
 mod record;
+mod remote;
 mod schedule;
 mod scoring;
 mod shard;
@@ -29,6 +30,7 @@ mod succession;
 mod sweep;
 mod trial;
 mod tuning;
+mod workers;
 
 pub use analysis::{Analysis, MethodAnalysis, Missing, Outcomes, Pairing};
 pub use directory::{Directory, MAIN_OUTPUTS};
@@ -37,12 +39,13 @@ pub use experiment::{Experiment, Overrides, Solver};
 pub use finding::Finding;
 pub use flatrate_rates::Quantity;
 pub use folder::{Contents, Folder, Request};
-pub use machine::build_id;
+pub use machine::{build_id, set_library};
 pub use manifest::{FORMAT_VERSION, Manifest};
 pub use plan::{
     Criterion, Defaults, GridPoint, Method, Plan, Purpose, Size, StatedClaim, Trials, Tuning,
 };
 pub use record::{Course, ErrorKind, Key, Record};
+pub use remote::{Answer, Remote, TaskRunner};
 pub use shard::Shard;
 pub use store::{Records, Unused};
 pub use sweep::{Progress, Sweep, Swept};

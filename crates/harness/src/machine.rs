@@ -1,5 +1,6 @@
 //! Facts about the running program and the computer under it.
 
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use sha2::{Digest, Sha256};
@@ -10,14 +11,30 @@ use crate::Error;
 /// The share of a limit that a sweep may plan to fill.
 const USABLE_SHARE: f64 = 0.8;
 
-/// The version, and a hash of the running executable. The hash covers the compiler, every
-/// dependency and any plug-in, all of which can change a result.
+/// The file that holds this code, where that is not the running executable.
+static LIBRARY: OnceLock<PathBuf> = OnceLock::new();
+
+/// Says that flatrate is loaded from this library, as into an interpreter. Only the first call counts.
+pub fn set_library(path: PathBuf) {
+    LIBRARY.get_or_init(|| path);
+}
+
+/// The version, and a hash of the running executable or [library](set_library). The hash covers the
+/// compiler, every dependency and any plug-in, all of which can change a result.
 pub fn build_id() -> Result<String, Error> {
-    let path = std::env::current_exe()
-        .map_err(|cause| Error::new(format!("cannot find this program's file: {cause}")))?;
-    let hash = Sha256::digest(std::fs::read(&path).map_err(Error::at(&path))?);
-    let digits: String = hash[..8].iter().map(|byte| format!("{byte:02x}")).collect();
-    Ok(format!("{}+{digits}", env!("CARGO_PKG_VERSION")))
+    // Kept, since an upgrade may replace the file under a process that goes on with the old code.
+    static BUILD: OnceLock<Result<String, Error>> = OnceLock::new();
+    let identify = || {
+        let path = LIBRARY
+            .get()
+            .cloned()
+            .map_or_else(std::env::current_exe, Ok)
+            .map_err(|cause| Error::new(format!("cannot find this program's file: {cause}")))?;
+        let hash = Sha256::digest(std::fs::read(&path).map_err(Error::at(&path))?);
+        let digits: String = hash[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+        Ok(format!("{}+{digits}", env!("CARGO_PKG_VERSION")))
+    };
+    BUILD.get_or_init(identify).clone()
 }
 
 /// The most memory that a sweep may plan to hold.

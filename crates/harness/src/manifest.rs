@@ -1,5 +1,7 @@
 //! What a folder's results came from, and the migration of older formats.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -17,6 +19,9 @@ pub struct Manifest {
     pub build: String,
     /// The text of the experiment file.
     pub source: String,
+    /// Where the code is that `source` names, if not in the folder of results.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code_folder: Option<PathBuf>,
     /// The settings.
     pub plan: Plan,
 }

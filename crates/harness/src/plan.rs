@@ -151,6 +151,9 @@ pub struct Method {
     pub label: String,
     /// Its name in the registry.
     pub name: String,
+    /// That of its code, if the program does not hold it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub fingerprint: String,
     /// The points of its grid; one if no setting is a list.
     #[serde(rename = "arms")]
     pub points: Vec<GridPoint>,
@@ -177,7 +180,7 @@ impl GridPoint {
 }
 
 /// What trials are for. The two kinds share no random number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
     /// The reported results.
     Measuring,

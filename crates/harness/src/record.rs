@@ -93,6 +93,14 @@ impl Record {
         }
     }
 
+    /// The fields that [`parse`](Self::parse) reads.
+    pub(crate) fn logged(&self) -> impl fmt::Display {
+        fmt::from_fn(move |formatter| {
+            write!(formatter, "{self}")?;
+            self.course.map_or(Ok(()), |course| write!(formatter, ",{course}"))
+        })
+    }
+
     /// Reads the fields of [`Self::COLUMNS`], then any of [`Course::COLUMNS`].
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let mut fields = text.split(',').peekable();

@@ -185,8 +185,7 @@ struct Log {
 impl Log {
     fn append(&mut self, key: Key, trial: usize, record: &Record) -> std::io::Result<()> {
         let start = self.unwritten.len();
-        write!(self.unwritten, "{key},{trial},{record}")?;
-        record.course.map_or(Ok(()), |course| write!(self.unwritten, ",{course}"))?;
+        write!(self.unwritten, "{key},{trial},{}", record.logged())?;
         let checksum = crc32fast::hash(&self.unwritten[start..]);
         writeln!(self.unwritten, ",{checksum:08x}")?;
         let file = match &mut self.file {

@@ -89,7 +89,7 @@ impl Trial<'_> {
         (outcome.status == Status::Arrived).then_some((total, outcome.passes))
     }
 
-    fn score(&self, solver: &Solver, mut observe: impl FnMut(Iterate, f64)) -> Record {
+    fn score(&self, solver: &Solver, mut observe: impl FnMut(Iterate, f64) + Send) -> Record {
         let mut scorer = Scorer::new(self, solver);
         let outcome = self.start_run(solver).observe(|iterate| {
             let error = self.error(iterate.theta);

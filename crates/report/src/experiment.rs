@@ -16,11 +16,7 @@ pub(crate) fn files(
     analysis: &Analysis,
     manifest: &Manifest,
 ) -> io::Result<Vec<(String, Vec<u8>)>> {
-    let methods: Vec<_> = analysis.methods.iter().collect();
-    let error = Figure::new([charts::error_panel(analysis, &methods)]).draw();
-    let cost = [(Cost::Steps, "Iterations"), (Cost::Passes, "Passes over the data")]
-        .map(|(cost, title)| charts::cost_panel(analysis, &methods, cost).title(title));
-    let cost = Figure::new(cost).draw();
+    let [error, cost] = figures(analysis);
     let (error_files, cost_files) = rayon::join(|| error.files("error"), || cost.files("cost"));
     let mut files = Vec::from_iter(error_files?.into_iter().chain(cost_files?));
     let table = verdicts::table(slice::from_ref(analysis), false).title(&analysis.plan.title);
@@ -31,6 +27,29 @@ pub(crate) fn files(
     files.push(("table.tex".into(), (latex(&table) + &comments).into_bytes()));
     files.push(("index.html".into(), page(analysis, manifest, &error, &cost).html().into_bytes()));
     Ok(files)
+}
+
+/// The figure of the errors, and that of the steps and the passes.
+pub fn figures(analysis: &Analysis) -> [Drawing; 2] {
+    let methods: Vec<_> = analysis.methods.iter().collect();
+    let cost = [(Cost::Steps, "Iterations"), (Cost::Passes, "Passes over the data")]
+        .map(|(cost, title)| charts::cost_panel(analysis, &methods, cost).title(title));
+    [Figure::new([charts::error_panel(analysis, &methods)]).draw(), Figure::new(cost).draw()]
+}
+
+/// The verdicts and the figures as HTML without a style, for a notebook.
+pub fn overview(analysis: &Analysis) -> String {
+    let [error, cost] = figures(analysis);
+    let mut page = Page::new("");
+    page.subheading(&analysis.plan.title);
+    for warning in diagnostics::warnings(analysis) {
+        page.warning(warning);
+    }
+    page.paragraph(tally(analysis)).table(&verdicts::table(slice::from_ref(analysis), false));
+    for note in verdicts::notes(slice::from_ref(analysis)) {
+        page.paragraph(note);
+    }
+    page.figure(&error, "", None).figure(&cost, charts::key(analysis), None).body().to_owned()
 }
 
 /// The verdict table for a terminal, with tuning's choices, the warnings and the missing trials.

@@ -21,7 +21,7 @@ mod typeset;
 pub mod verdicts;
 
 pub use diagnostics::local_slopes;
-pub use experiment::{add_diagnostics, summary};
+pub use experiment::{add_diagnostics, figures, overview, summary};
 pub use methods::{method_line, method_name};
 pub use page::Page;
 pub use table::Table;

@@ -122,6 +122,11 @@ impl Page {
         self.add("</details>")
     }
 
+    /// What has been added, to put in another document.
+    pub fn body(&self) -> &str {
+        &self.body
+    }
+
     /// The finished document.
     pub fn html(&self) -> String {
         let links = self.headings.iter().enumerate();

@@ -17,9 +17,9 @@ from matplotlib.axes import Axes
 
 Rows = list[dict[str, str]]
 
-plt.rcParams.update({"font.size": 9, "legend.fontsize": 7, "lines.markersize": 4})
+STYLE = {"font.size": 9, "legend.fontsize": 7, "lines.markersize": 4}
 # Embed TrueType: many venues reject the default, Type 3 fonts.
-plt.rcParams.update({"pdf.fonttype": 42, "ps.fonttype": 42})
+STYLE |= {"pdf.fonttype": 42, "ps.fonttype": 42}
 PANEL_INCHES = (3.5, 3.6)
 SHAPES = "circle square up down left right plus cross star diamond"
 MARKERS = dict(zip(SHAPES.split(), "os^v<>PX*D", strict=True))
@@ -69,7 +69,8 @@ def draw_curve(axes: Axes, rows: Rows) -> None:
 def draw_panel(axes: Axes, rows: Rows) -> None:
     """The first row of a panel holds its axes."""
     first = rows[0]
-    axes.set_title(typeset(first["title"]))
+    if first["title"]:
+        axes.set_title(typeset(first["title"]))
     for name in "xy":
         axes.set(**{f"{name}scale": first[f"{name}_scale"]})
         limits = float(first[f"{name}_min"]), float(first[f"{name}_max"])
@@ -77,10 +78,10 @@ def draw_panel(axes: Axes, rows: Rows) -> None:
         axes.set(**{f"{name}lim": limits, f"{name}label": label})
     for curve in split(rows, "curve"):
         draw_curve(axes, curve)
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.25), frameon=False)
 
 
 def main() -> None:
+    plt.rcParams.update(STYLE)  # type: ignore[arg-type]
     paths = [Path(name) for name in sys.argv[1:]]
     for path in paths or sorted(Path(__file__).parent.glob("*.csv")):
         with path.open(encoding="utf-8", newline="") as file:
@@ -94,7 +95,9 @@ def main() -> None:
         size = (PANEL_INCHES[0] * across, PANEL_INCHES[1] * down)
         figure = plt.figure(figsize=size, layout="constrained")
         for number, rows in enumerate(panels, 1):
-            draw_panel(figure.add_subplot(down, across, number), rows)
+            axes = figure.add_subplot(down, across, number)
+            draw_panel(axes, rows)
+            axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.25), frameon=False)
         target = path.with_name(f"{path.stem}-restyled.pdf")
         figure.savefig(target)
         plt.close(figure)

@@ -1,12 +1,13 @@
 //! Exponents and verdicts from any tool's table of results. It prints and draws nothing.
 //!
 //! ```
-//! use flatrate_table::Table;
+//! use flatrate_table::{Cells, Table};
 //! use flatrate_table_rates::{Options, Sizes, judge};
 //!
 //! let options = Options { sizes: Sizes::Column("n".into()), ..Options::default() };
-//! let csv = "n,error\n100,0.1\n400,0.05\n1600,0.025\n";
-//! let table = Table::from_text("my frame", csv.into(), options.format(Default::default()))?;
+//! let columns = [("n", [100.0, 400.0, 1600.0]), ("error", [0.1, 0.05, 0.025])];
+//! let columns = columns.map(|(name, cells)| (Some(name.into()), Cells::Numbers(cells.into())));
+//! let table = Table::from_columns("my frame", columns.into())?;
 //! let slope = judge(table, &options)?[0].rate.exponent()?;
 //! assert!((slope.value + 0.5).abs() < 1e-12);
 //! # Ok::<(), Box<dyn std::error::Error + Send + Sync>>(())

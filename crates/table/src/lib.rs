@@ -25,6 +25,7 @@ mod dialect;
 mod error;
 mod foreign;
 mod format;
+mod frame;
 mod header;
 mod npy;
 mod parse;
@@ -32,7 +33,7 @@ mod records;
 mod text;
 
 use std::fs::File;
-use std::io::{Cursor, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub use cell::{Accept, GAP_ADVICE, csv_cell};
@@ -41,6 +42,7 @@ pub use dialect::SAMPLE_ROWS;
 use error::Fault;
 pub use error::TableError;
 pub use format::{Format, HashLines, Header, Mark, Separator};
+pub use frame::Cells;
 
 /// The most columns in a table.
 pub const MOST_COLUMNS: usize = 50_000;
@@ -59,6 +61,7 @@ pub struct Table {
 enum Body {
     Text(text::Body),
     Npy(npy::Body),
+    Frame(frame::Body),
 }
 
 /// The requested cells of one row, in the order of the request.
@@ -95,15 +98,18 @@ impl Table {
         Ok(Self { path: path.to_owned(), columns, body })
     }
 
-    /// Reads text that is in memory, such as a data frame's CSV. Messages call it `name`.
-    pub fn from_text(name: &str, text: String, format: Format) -> Result<Self, TableError> {
-        let mut text = Cursor::new(text);
-        let opened = read_head(&mut text).and_then(|head| text::Body::open(text, head, format));
-        let (columns, body) = opened.map_err(|fault| fault.in_file(name.as_ref()))?;
-        Ok(Self { path: name.into(), columns, body: Body::Text(body) })
+    /// Takes columns that are in memory, each with its name if it has one. Messages call the table
+    /// `name`, and count its rows as lines.
+    pub fn from_columns(
+        name: &str,
+        columns: Vec<(Option<String>, Cells)>,
+    ) -> Result<Self, TableError> {
+        let (columns, body) =
+            frame::Body::open(columns).map_err(|fault| fault.in_file(name.as_ref()))?;
+        Ok(Self { path: name.into(), columns, body: Body::Frame(body) })
     }
 
-    /// The file, or the name that was given to the text.
+    /// The file, or the name that was given to the columns.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -150,6 +156,7 @@ impl Table {
         let rows = match self.body {
             Body::Text(body) => body.read(request, &mut visit),
             Body::Npy(body) => body.read(request, &mut visit),
+            Body::Frame(body) => body.read(request, &mut visit),
         };
         rows.map_err(|fault| fault.in_file(&self.path))
     }

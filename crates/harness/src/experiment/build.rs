@@ -7,6 +7,7 @@ use flatrate_rates::Summary;
 
 use super::sizes::Cell;
 use super::{Experiment, claims, methods, sizes};
+use crate::remote::Recipe;
 use crate::spec::Spec;
 use crate::{Defaults, Error, ErrorKind, Plan};
 
@@ -85,6 +86,7 @@ impl Experiment {
             axis,
             methods,
         };
-        Ok(Self { source: source.to_owned(), plan, cells, solvers })
+        let recipe = spec.names_code().then(|| Recipe::of(spec)).transpose()?;
+        Ok(Self { source: source.to_owned(), code_folder: None, recipe, plan, cells, solvers })
     }
 }

@@ -1,6 +1,10 @@
 //! The methods: their grids, budgets and keys.
 
-use flatrate_core::{Budget, Domain, Factory, Optimizer, Registry, Settings, Value, unknown_name};
+use std::sync::Arc;
+
+use flatrate_core::{
+    Budget, Domain, Factory, Optimizer, Registry, Settings, Value, code_reference, unknown_name,
+};
 
 use super::sizes::Cell;
 use super::{Solver, grid};
@@ -18,7 +22,7 @@ impl MethodSpec {
     /// The points of its grid, each with one value for every setting. A label gains the settings
     /// that tell its point from the others.
     pub fn points(&self, registry: &Registry) -> Result<Vec<Self>, Error> {
-        let factory = factory(&self.method, registry)?;
+        let factory = &*factory(&self.method, registry)?;
         let bare = Named { settings: Vec::new(), ..self.method.clone() };
         let mut points = vec![Self { method: bare, ..self.clone() }];
         for given in &self.method.settings {
@@ -49,7 +53,7 @@ pub(super) fn build(
     cells: &[Cell],
     registry: &Registry,
 ) -> Result<(Method, Vec<Vec<Solver>>), Error> {
-    let factory = factory(&stated.method, registry)?;
+    let factory = &*factory(&stated.method, registry)?;
     let (mut points, mut solvers) = (Vec::new(), Vec::new());
     for MethodSpec { method, label, stop_at_radius, .. } in stated.points(registry)? {
         let mut point = GridPoint { label, settings: Vec::new(), keys: Vec::new() };
@@ -75,14 +79,11 @@ pub(super) fn build(
         && cells.iter().any(|cell| !cell.model.has_em());
     let skipped = lacks_em.then(|| "the model has no EM step".to_owned());
     let (label, name) = (stated.label.clone(), factory.name.clone());
-    Ok((Method { label, name, points, skipped }, solvers))
+    Ok((Method { label, name, fingerprint: factory.fingerprint.clone(), points, skipped }, solvers))
 }
 
 /// A table with a method's formula, such as `step`, may name itself freely.
-fn factory<'a>(
-    method: &Named,
-    registry: &'a Registry,
-) -> Result<&'a Factory<dyn Optimizer>, Error> {
+fn factory(method: &Named, registry: &Registry) -> Result<Arc<Factory<dyn Optimizer>>, Error> {
     let by_formula = registry.optimizers().iter().find_map(|factory| {
         let mut formulas = factory.settings.iter().filter(|s| s.domain == Domain::Formula);
         formulas.find_map(|setting| method.get(&setting.name)).map(|formula| (factory, formula))
@@ -93,7 +94,9 @@ fn factory<'a>(
             let fix = format!("A rule of your own needs a `name` other than `{name}`");
             Err(formula.error(format!("{unknown} {fix}")))
         }
-        (Err(_), Some((factory, _))) => Ok(factory),
+        (Err(_), Some((factory, _))) if code_reference(&method.name.value).is_none() => {
+            Ok(factory.clone())
+        }
         (named, _) => named.map_err(|error| method.name.place.error(error)),
     }
 }

@@ -6,13 +6,14 @@ mod grid;
 mod methods;
 mod sizes;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use flatrate_core::{Budget, Optimizer, Registry, RunContext, Seed};
 
 use crate::coordinates::Coordinates;
 use crate::plan::MOST_TRIALS;
-use crate::spec::{Spec, read_file};
+use crate::remote::Recipe;
+use crate::spec::{Spec, folder_of, read_file};
 use crate::{Error, Plan, Purpose, Trial, Trials};
 use sizes::Cell;
 
@@ -57,6 +58,10 @@ impl Overrides {
 /// An experiment whose every model and method has been built, so that nothing is left to refuse.
 pub struct Experiment {
     source: String,
+    /// Where the code is that `source` names, if not in the folder of results.
+    pub(crate) code_folder: Option<PathBuf>,
+    /// For worker processes, if it names code.
+    pub(crate) recipe: Option<Recipe>,
     plan: Plan,
     cells: Vec<Cell>,
     /// By method, point of its grid, and size.
@@ -82,7 +87,10 @@ impl Experiment {
         registry: &Registry,
         overrides: Overrides,
     ) -> Result<Self, Error> {
-        Self::with_source(&overrides.apply(Spec::parse(text, file)?)?, text, registry)
+        let (mut spec, folder) = (overrides.apply(Spec::parse(text, file)?)?, folder_of(file));
+        spec.methods.iter_mut().for_each(|method| method.locate(&folder));
+        let code_folder = spec.names_code().then_some(folder);
+        Ok(Self { code_folder, ..Self::with_source(&spec, text, registry)? })
     }
 
     /// The text of its file, or else its [`Spec`] as TOML.

@@ -232,6 +232,13 @@ impl Given {
     /// The value of a setting with this domain.
     pub(crate) fn value(&self, domain: Domain, scope: &Scope) -> Result<Value, Error> {
         match domain {
+            Domain::Any => match &self.kind {
+                Kind::Boolean(truth) => Ok((*truth).into()),
+                Kind::Text(text) => {
+                    Ok(self.number(Domain::Real, scope).map_or(text.as_str().into(), Value::Number))
+                }
+                _ => self.value(Domain::Real, scope),
+            },
             Domain::Boolean => Ok(self.boolean()?.into()),
             Domain::Choice(_) | Domain::Text | Domain::Formula => Ok(self.text()?.into()),
             Domain::Vector => {

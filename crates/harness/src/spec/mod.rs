@@ -5,7 +5,9 @@ mod given;
 mod read;
 mod toml_text;
 
-use flatrate_core::Route;
+use std::path::Path;
+
+use flatrate_core::{Route, code_reference};
 use flatrate_rates::{Relation, SizeRange, Summary};
 use serde::{Serialize, Serializer};
 
@@ -13,6 +15,7 @@ use crate::{Defaults, ErrorKind, Trials, Tuning};
 pub(crate) use given::Scope;
 pub use given::{At, Given, Kind, Place};
 pub(crate) use read::METHOD_KEYS;
+pub(crate) use toml_text::folder_of;
 pub use toml_text::read_file;
 
 /// An experiment. Its fields are the keys of an experiment file. Whatever may be a formula, a list
@@ -49,6 +52,13 @@ pub struct Spec {
     /// What stands for the settings that it leaves out.
     #[serde(skip)]
     pub defaults: Defaults,
+}
+
+impl Spec {
+    /// Whether some method is [code in a file](code_reference).
+    pub fn names_code(&self) -> bool {
+        self.methods.iter().any(|method| code_reference(&method.method.name.value).is_some())
+    }
 }
 
 /// A model or method, by its name in the registry.
@@ -144,6 +154,14 @@ impl MethodSpec {
     pub fn new(name: &str, label: &str) -> Self {
         let (method, label) = (Named::new(name), label.to_owned());
         Self { method, label, caps: Caps::default(), stop_at_radius: false }
+    }
+
+    /// If it names [code in a file](code_reference), looks for that file from `folder`.
+    pub fn locate(&mut self, folder: &Path) {
+        let name = &mut self.method.name.value;
+        if let Some((file, function)) = code_reference(name) {
+            *name = format!("{}:{function}", folder.join(file).display());
+        }
     }
 }
 

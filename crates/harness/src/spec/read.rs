@@ -1,6 +1,6 @@
 //! From nested tables, as a file or a Python dict has them, to a [`Spec`].
 
-use flatrate_core::{Domain, Route};
+use flatrate_core::{Domain, Route, code_reference};
 use flatrate_rates::{Relation, SizeRange, Summary};
 
 use super::{At, Caps, ClaimSpec, ExponentSpec, Given, Kind, MethodSpec, Named, Protocol, Spec};
@@ -49,7 +49,10 @@ impl MethodSpec {
             let name = table
                 .require("name")
                 .or_else(|error| table.get("step").map(|_| &rule).ok_or(error))?;
-            let label = table.get("label").unwrap_or(name).line_of_text(100)?;
+            let label = match (table.get("label"), code_reference(name.text()?)) {
+                (None, Some((_, function))) => function.to_owned(),
+                (label, _) => label.unwrap_or(name).line_of_text(100)?,
+            };
             let method = named(table, name, &METHOD_KEYS)?;
             Ok(Self { method, label, caps: caps(table), stop_at_radius: false })
         })

@@ -1,7 +1,7 @@
 //! The TOML spelling. Every value keeps its file and line.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -25,9 +25,12 @@ impl Spec {
 }
 
 impl MethodSpec {
-    /// Reads the `[[optimizer]]` tables of a file, which need hold nothing else.
+    /// Reads the `[[optimizer]]` tables of a file, which need hold nothing else. Code that they
+    /// name is looked for beside it.
     pub fn parse_all(text: &str, file: &str) -> Result<Vec<Self>, Error> {
-        Self::read_all(&parse(text, file)?)
+        let mut methods = Self::read_all(&parse(text, file)?)?;
+        methods.iter_mut().for_each(|method| method.locate(&folder_of(file)));
+        Ok(methods)
     }
 }
 
@@ -35,6 +38,13 @@ impl MethodSpec {
 pub fn read_file(path: &Path) -> Result<String, Error> {
     let limited = std::fs::File::open(path).map(|file| file.take(LARGEST_FILE as u64 + 1));
     limited.and_then(std::io::read_to_string).map_err(Error::at(path))
+}
+
+/// The folder that holds `file`, from the root if that can be found.
+pub(crate) fn folder_of(file: &str) -> PathBuf {
+    let mut path = std::path::absolute(file).unwrap_or(file.into());
+    path.pop();
+    path
 }
 
 fn parse(text: &str, file: &str) -> Result<Given, Error> {

@@ -16,7 +16,11 @@ pub struct Section {
     pub note: String,
 }
 
-fn one_decimal(estimate: Estimate) -> String {
+/// A single trial has no interval.
+fn one_decimal(estimate: Estimate, trials: usize) -> String {
+    if trials == 1 {
+        return fixed(estimate.value, 1);
+    }
     interval_by(estimate, |value| fixed(value, 1))
 }
 
@@ -88,14 +92,15 @@ fn ranking(results: &Results, scenarios: &[usize]) -> Table {
         "diverged",
     ]);
     for (rank, method) in (1..).zip(results.ranking(scenarios)) {
+        let trials = results.runs[method][scenarios[0]].len();
         let tuned = typical(&results.runs[method], scenarios, |run| score(run.passes_if_tuned));
         let time = typical(&results.times[method], scenarios, |time| *time);
         table.push([
             rank.to_string(),
             results.label(method).to_owned(),
-            one_decimal(results.passes(method, scenarios)),
-            one_decimal(tuned),
-            one_decimal(time),
+            one_decimal(results.passes(method, scenarios), trials),
+            one_decimal(tuned, trials),
+            one_decimal(time, results.times[method][scenarios[0]].len()),
             two_decimals(results.error(method, scenarios)),
             percent(results.share(method, scenarios, |run| !run.arrived())),
             percent(results.diverged(method, scenarios)),
