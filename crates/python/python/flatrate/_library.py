@@ -1,0 +1,126 @@
+"""The Python code of one command, by references of the form `FILE:NAME`."""
+
+import base64
+import io
+import json
+import marshal
+import os
+import pickle
+import sys
+import types
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from ._method import Function, Method, name_of
+from ._native import Error
+
+_PYTHON = sys.implementation.cache_tag
+_importing: list[Path] = []
+
+
+class Library:
+    """Loads each file once. A function that has no file is pickled, and kept with the results."""
+
+    def __init__(self, pickles: dict[str, bytes] | None = None) -> None:
+        if _importing:
+            raise Error(
+                f"{_importing[-1]} starts a sweep as it is imported; "
+                'put that under `if __name__ == "__main__":`'
+            )
+        self.pickles = pickles or {}
+        self._unpicklable: str | None = None
+        self._methods: dict[tuple[str, str], Method] = {}
+        self._modules: dict[Path, types.ModuleType] = {}
+
+    def refer(self, function: Function) -> str:
+        """The name by which an experiment can ask for this function."""
+        method = Method(function, name_of(function).replace(":", " "))
+        file = f"records/method-{method.fingerprint[:32]}.pkl"
+        self._methods[file, method.name] = method
+        try:
+            folders = [os.path.abspath(folder) for folder in sys.path]
+            self.pickles[file] = pickle.dumps((_PYTHON, folders, _dumps(function)))
+        except Exception as cause:
+            self._unpicklable = f"`{method.name}` cannot be pickled: {cause}"
+        return f"{file}:{method.name}"
+
+    def method(self, file: str, name: str) -> Method:
+        if (file, name) not in self._methods:
+            function = self._unpickle(file) if file.endswith(".pkl") else self._find(file, name)
+            self._methods[file, name] = Method(function, name)
+        return self._methods[file, name]
+
+    def files(self) -> dict[str, bytes]:
+        """What a folder of results must keep, by its path there."""
+        return self.pickles
+
+    def launch(self) -> tuple[list[str], str]:
+        """The command for a worker process, and the first line of its input."""
+        if self._unpicklable:
+            raise Error(self._unpicklable)
+        pickles = {file: base64.b64encode(data).decode() for file, data in self.pickles.items()}
+        # The worker must find flatrate and the user's modules just where this process does.
+        start = f"import sys; sys.path[:] = {sys.path!r}; from flatrate._worker import main; main()"
+        return [sys.executable, "-c", start], json.dumps(pickles)
+
+    def _unpickle(self, file: str) -> Function:
+        python, folders, code = pickle.loads(self.pickles.get(file) or _read(Path(file)))
+        if python != _PYTHON:
+            raise Error(f"{file} holds code for {python}, and this is {_PYTHON}")
+        sys.path += [folder for folder in folders if folder not in sys.path]
+        function: Function = pickle.loads(code)
+        return function
+
+    def _find(self, file: str, name: str) -> Function:
+        path = Path(file).absolute()
+        if path not in self._modules:
+            self._modules[path] = _execute(path)
+        members = vars(self._modules[path])
+        if name not in members:
+            marked = [key for key, member in members.items() if _is_marked(member)]
+            raise Error(f"{file} has no `{name}`; its methods: {', '.join(marked) or 'none'}")
+        function: Function = members[name]
+        return function
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: object) -> Any:
+        # cloudpickle drops the name of the code's file, which a traceback needs.
+        if isinstance(value, types.CodeType):
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)
+
+
+def _dumps(function: Function) -> bytes:
+    pickled = io.BytesIO()
+    _Pickler(pickled).dump(function)
+    return pickled.getvalue()
+
+
+def _is_marked(member: object) -> bool:
+    return isinstance(member, types.FunctionType) and hasattr(member, "needs_em")
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as cause:
+        raise Error(f"cannot read {path}: {cause.strerror}") from None
+
+
+def _execute(path: Path) -> types.ModuleType:
+    """Runs the file's present text: a cached `.pyc` can miss an edit within the same second."""
+    code = compile(_read(path), str(path), "exec")
+    module = types.ModuleType(f"flatrate_method_{path.stem}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    if str(path.parent) not in sys.path:
+        sys.path.insert(0, str(path.parent))
+    _importing.append(path)
+    try:
+        exec(code, vars(module))
+    finally:
+        _importing.pop()
+    return module
