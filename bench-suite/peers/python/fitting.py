@@ -3,6 +3,7 @@
 import time
 import warnings
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,7 @@ def read_csv(path: str) -> list[Timing]:
     timings = []
     for who, engine in {"pandas": "c", "pandas with PyArrow": "pyarrow"}.items():
         read = partial(pd.read_csv, path, engine=engine, dtype=float)
-        squares = (read() ** 2).sum().tolist()
+        frame: Any = read()
+        squares = (frame**2).sum().tolist()
         timings.append(Timing(who=who, seconds=best_time(read), answer=squares))
     return timings

@@ -15,6 +15,7 @@ use crate::{Result, in_repository};
 #[derive(Default)]
 pub struct Python {
     worker: Option<(Child, BufReader<ChildStdout>)>,
+    has_package: bool,
 }
 
 impl Python {
@@ -29,6 +30,23 @@ impl Python {
         let mut reply = String::new();
         replies.read_line(&mut reply)?;
         serde_json::from_str(&reply)
+            .map_err(|error| format!("no reply from {function}: {error}").into())
+    }
+
+    /// Calls a function of `methods.py` on an experiment, with the Python package of this checkout.
+    pub fn package<T: DeserializeOwned>(&mut self, function: &str, experiment: &str) -> Result<T> {
+        let python = interpreter()?;
+        if !std::mem::replace(&mut self.has_package, true) {
+            run(Command::new(&python)
+                .args(["-m", "pip", "install", "--quiet"])
+                .arg(in_repository("")))?;
+        }
+        let mut command = Command::new(python);
+        command
+            .arg(in_repository("bench-suite/peers/python/methods.py"))
+            .args([function, experiment]);
+        let output = command.stderr(Stdio::inherit()).output()?;
+        serde_json::from_slice(&output.stdout)
             .map_err(|error| format!("no reply from {function}: {error}").into())
     }
 }
@@ -67,7 +85,8 @@ pub fn run(command: &mut Command) -> Result<()> {
     status.success().then_some(()).ok_or_else(|| format!("{program} failed: {status}").into())
 }
 
-fn start() -> Result<(Child, BufReader<ChildStdout>)> {
+/// The peers' Python, installed if need be.
+fn interpreter() -> Result<PathBuf> {
     let (venv, code) =
         (in_repository("target/peers/venv"), in_repository("bench-suite/peers/python"));
     let python = venv.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
@@ -80,8 +99,12 @@ fn start() -> Result<(Child, BufReader<ChildStdout>)> {
             .arg(&requirements))?;
         fs::copy(&requirements, &installed)?;
     }
-    let mut child = Command::new(python)
-        .arg(code.join("worker.py"))
+    Ok(python)
+}
+
+fn start() -> Result<(Child, BufReader<ChildStdout>)> {
+    let mut child = Command::new(interpreter()?)
+        .arg(in_repository("bench-suite/peers/python/worker.py"))
         // These two would hold OpenBLAS to an older, slower kernel.
         .env_remove("OPENBLAS_CORETYPE")
         .env_remove("OPENBLAS_L2_SIZE")

@@ -5,6 +5,7 @@ mod build;
 pub mod commands;
 mod draws;
 mod fit;
+mod in_python;
 mod normgd;
 mod passes;
 pub mod reading;
@@ -44,6 +45,7 @@ pub const ALL: &[Case] = &[
     },
     sweeps::GLM,
     sweeps::GMM,
+    in_python::CASE,
     passes::CACHED,
     passes::MEMORY,
     draws::CASE,

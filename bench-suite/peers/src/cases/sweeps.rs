@@ -16,7 +16,8 @@ pub const GLM: Case = Case {
         library has the quickest pass at the largest n. They solve our rows, and are charged \
         the quickest generator's time for drawing. We compare GD's selected error, and EGD's \
         error at step 90, before its steps amplify rounding. The last \
-        peer has our own trick: it gathers moments once, and then never reads the rows.",
+        peer has our own trick: it gathers moments once, and then never reads the rows. \
+        In the second row our GD and EGD are Python generators, whose records must equal the built-in ones.",
     by_default: true,
     measure: |python| compare(python, &GLM_SWEEP),
 };
@@ -109,6 +110,15 @@ fn compare(python: &mut Python, sweep: &Sweep) -> Result<Vec<Row>> {
     for peer in &peers {
         let target = if peer.who.ends_with("with moments") { 3.0 } else { sweep.target };
         table.push(ours.peer(peer, &errors, AGREEMENT, target)?);
+    }
+    if sweep.model == "glm" {
+        let seconds: f64 = python.package("sweep", &sweep.text(SIZES, TRIALS))?;
+        let ours = Row::ours("With our methods in Python", seconds / TRIALS as f64);
+        let mut rows = ours.with_peers(&peers, &errors, 50.0)?;
+        rows.iter_mut()
+            .filter(|row| row.who.ends_with("with moments"))
+            .for_each(|row| row.target = None);
+        table.extend(rows);
     }
     Ok(table)
 }
