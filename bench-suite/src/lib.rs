@@ -28,6 +28,7 @@ pub use flatrate_report::{Result, tidy};
 pub use flatrate_table as table;
 pub use flatrate_table_rates as table_rates;
 pub use flatrate_theory as theory;
+pub use leaderboard::CONTROL;
 
 /// Every built-in model and method.
 pub fn registry() -> flatrate_core::Registry {

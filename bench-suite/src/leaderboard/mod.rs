@@ -8,4 +8,5 @@ mod timing;
 
 pub(crate) use stages::Leaderboard;
 pub(crate) use stress::stress;
+pub use suite::CONTROL;
 pub(crate) use suite::{Choices, SEED, TRIALS};

@@ -63,7 +63,7 @@ impl Suite {
             return Err(format!("no scenario's name has `{only}`:{names}").into());
         }
         let mut registry = registry.clone();
-        registry.add_optimizer(ZERO);
+        registry.add_optimizer(CONTROL);
         let own = MethodSpec::parse_all(METHODS, "methods.toml")?;
         let mut methods = Vec::new();
         for with in &choices.with {
@@ -135,7 +135,8 @@ fn check_fairness(stated: &MethodSpec, registry: &Registry) -> Result<()> {
     Err(method.place.error(cause).into())
 }
 
-const ZERO: Entry<dyn Optimizer> = Entry {
+/// The leaderboard's control, which a worker process must know too.
+pub const CONTROL: Entry<dyn Optimizer> = Entry {
     name: "zero",
     summary: "the control: it always answers 0",
     settings: &[],

@@ -183,7 +183,9 @@ pub struct TaskRunner(flatrate_harness::TaskRunner);
 impl TaskRunner {
     #[new]
     fn new(library: &Bound<PyAny>) -> Self {
-        Self(flatrate_harness::TaskRunner::new(registry(library)))
+        let mut registry = registry(library);
+        registry.add_optimizer(flatrate::CONTROL);
+        Self(flatrate_harness::TaskRunner::new(registry))
     }
 
     /// The finished runs, and the exception that ended the next. It raises if it cannot try.

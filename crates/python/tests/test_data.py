@@ -105,3 +105,28 @@ def test_auto_is_a_method_of_scipy() -> None:
         scipy.optimize.minimize(
             rosen, [0, 0], jac=gradient, method=flatrate.auto, callback=lambda x: 1 // 0
         )
+
+
+def test_an_index_and_numbered_columns_mean_what_they_do_in_pandas() -> None:
+    sizes = np.tile(4.0 ** np.arange(3, 9), 2)
+    slopes = np.repeat([-0.5, -0.25], 6)
+    frame = pd.DataFrame({"method": np.repeat(["a", "b"], 6), "n": sizes, "err": sizes**slopes})
+    for found in [
+        flatrate.rates(frame.set_index("method"), "n", "err"),
+        flatrate.rates(frame.groupby(["method", "n"])["err"].median(), "n", "err"),
+        flatrate.rates(frame.set_axis(range(3), axis=1), 1, 2, by=0),
+        flatrate.rates(np.c_[slopes, sizes, sizes**slopes], 1, 2, by=0),
+    ]:
+        np.testing.assert_allclose(found["exponent"], [-0.5, -0.25])
+    with pytest.raises(flatrate.Error, match="by its name"):
+        flatrate.rates(frame, frame["n"], frame["err"])
+
+
+def test_a_fit_keeps_the_response_and_categories_out_of_its_features() -> None:
+    frame = pd.DataFrame({"x": [1.0, 2, 3, 5], "z": [2.0, 4, 7, 9]})
+    for data, response in [(frame, frame["z"]), (frame.to_numpy(), 1)]:
+        assert flatrate.fit(data, "glm", response=response, power=1).theta == pytest.approx(
+            [76 / 39]
+        )
+    with pytest.raises(flatrate.Error, match="`x` is categorical"):
+        flatrate.fit(frame.astype({"x": "category"}), "glm", response="z")

@@ -214,6 +214,7 @@ def test_a_call_that_changes_state_changes_the_digest(source: str) -> None:
     [
         ("def g(s): return eval(s)\ndef f(): g('1')", "f -> g -> eval .* dict"),
         ("def f(s): return globals()[s]", "globals"),
+        ("class A: pass\ndef f(): return A.__subclasses__()[0]", "__subclasses__"),
         ("def f(s): return f.__globals__[s]", "globals"),
         ("import sys\ndef f(s): return sys.modules[s]", "sys.modules"),
         ("def f(s):\n import sys\n return sys.modules[s]", "sys.modules"),

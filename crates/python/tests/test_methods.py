@@ -185,3 +185,21 @@ def test_an_exception_keeps_its_traceback_and_the_finished_runs(tmp_path: Any) -
         ("egd", 800),
         ("fragile", 800),
     ]
+
+
+def test_no_run_sees_what_another_did_to_a_default() -> None:
+    def heavy(loss: Any, theta: Any, velocity: Any = np.zeros(2), seen: Any = {}) -> Steps:  # noqa: B006, B008
+        assert not velocity.any() and not seen
+        velocity += 1
+        seen["before"] = True
+        yield theta
+
+    assert flatrate.run(small(heavy)).computed == 8
+
+
+def test_a_global_generator_is_refused() -> None:
+    def noisy(loss: Any, theta: Any) -> Steps:
+        yield theta + np.random.randn(2)
+
+    with pytest.raises(flatrate.Error, match="draw from `loss.rng`"):
+        flatrate.run(small(noisy))

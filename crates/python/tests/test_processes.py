@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import script
+from support import command, script
 
 HEAD = """
 import os, time, flatrate
@@ -22,7 +22,7 @@ def is_worker():
     time.sleep(0 if os.path.exists("joined") else 0.05)
     return False
 
-os.environ["FIRST"] = str(os.getpid())
+os.environ.setdefault("FIRST", str(os.getpid()))
 """
 
 
@@ -106,3 +106,50 @@ except KeyboardInterrupt:
         finally:
             child.kill()
     assert child.returncode == 0
+
+
+def test_a_method_that_keeps_a_log_loses_none_of_it_and_is_named(tmp_path: Path) -> None:
+    source = """
+log = []
+def logs(loss, theta):
+    log.append(is_worker())
+    yield theta
+
+sweep(logs, threads=2)
+assert os.path.exists("joined") and log == [False] * 400
+"""
+    ran = script(tmp_path, HEAD + source)
+    assert ran.returncode == 0 and "`logs` changes a value outside itself" in ran.stderr, ran.stderr
+
+
+def test_the_precision_of_a_library_reaches_workers_and_keys(tmp_path: Path) -> None:
+    source = """
+import torch
+def rounds(loss, theta):
+    is_worker()
+    yield torch.tensor(theta.tolist()).numpy()
+
+sweep(rounds, out="out", threads=1, trials=1)
+torch.set_default_dtype(torch.float64)
+study = sweep(rounds, out="out", threads=2)
+mine = study.trials.query("optimizer == 'rounds'")
+assert os.path.exists("joined") and study.computed == 799
+assert mine.error_last.equals(mine.error_start)
+"""
+    ran = script(tmp_path, HEAD + source)
+    assert ran.returncode == 0 and "Warning" not in ran.stderr, ran.stderr
+
+
+def test_the_leaderboard_uses_workers_and_prints_only_its_results(tmp_path: Path) -> None:
+    source = """
+print("imported")
+def mine(loss, theta):
+    is_worker()
+    yield theta
+"""
+    (tmp_path / "mine.py").write_text(HEAD + source)
+    ran = command(
+        tmp_path, "leaderboard --quick --only tails --trials 200 --threads 2 --with mine.py:mine"
+    )
+    assert ran.returncode == 0 and (tmp_path / "joined").exists(), ran.stderr
+    assert "one core" not in ran.stderr and "imported" not in ran.stdout

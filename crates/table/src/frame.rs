@@ -44,7 +44,11 @@ impl Body {
                 Kind::of(name, number, first.iter().map(String::as_str))
             });
             (
-                Column { is_named: name.is_some(), name: name.unwrap_or(number.to_string()), kind },
+                Column {
+                    is_named: name.is_some(),
+                    name: name.unwrap_or((number - 1).to_string()),
+                    kind,
+                },
                 cells,
             )
         };

@@ -98,7 +98,7 @@ impl Table {
         Ok(Self { path: path.to_owned(), columns, body })
     }
 
-    /// Takes columns that are in memory, each with its name if it has one. Messages call the table
+    /// Takes columns that are in memory, each with its name, or else its position from 0. Messages call the table
     /// `name`, and count its rows as lines.
     pub fn from_columns(
         name: &str,

@@ -14,8 +14,14 @@ def main() -> int:
     # A Slurm job starts in the folder of results, from which nothing may be imported.
     start = "import sys; sys.path = [*filter(None, sys.path)]; import flatrate.__main__ as m"
     launcher = [sys.executable, "-c", f"{start}; sys.exit(m.main())"]
+    # Standard output is for results, which Rust writes, and not for what a method prints.
+    sys.stdout = sys.stderr
     try:
-        return 0 if _native.command(["flatrate", *sys.argv[1:]], launcher, Library()) else 1
+        library = Library()
+        succeeded = _native.command(["flatrate", *sys.argv[1:]], launcher, library)
+        for effect in library.side_effects():
+            print("warning:", effect)
+        return 0 if succeeded else 1
     except BaseException as error:
         own = error.__traceback__ and error.__traceback__.tb_next
         if isinstance(error, _native.Error) and not own and not error.__cause__:

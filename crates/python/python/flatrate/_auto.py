@@ -79,5 +79,5 @@ def auto(
         njev=calls,
         success=status == "converged",
         status={"converged": 0, "step-cap": 1}.get(status, 2),
-        message=message,
+        message=message.partition(";")[0],
     )

@@ -19,12 +19,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Columns = list[tuple[str | None, NDArray[np.float64] | list[str]]]
-Names = str | Sequence[str] | None
+Name = str | int
+Names = Name | Sequence[Name] | None
 
 
 def rates(
     table: Any,
-    x: str | None = None,
+    x: Name | None = None,
     y: Names = None,
     *,
     by: Names = None,
@@ -47,10 +48,15 @@ def rates(
     """
     import pandas as pd
 
+    # As after `groupby` or `pivot`, an index may hold the sizes or the methods.
+    if isinstance(table, (pd.DataFrame, pd.Series)):
+        table = pd.DataFrame(table)
+        named = [level for level in table.index.names if level is not None and level not in table]
+        table = table.reset_index(named) if named else table
     if sum(given is not None for given in (x, sizes, column_sizes)) != 1:
         raise _native.Error("say where the sizes are, with one of `x`, `sizes` and `column_sizes`")
     options = {
-        "x": x,
+        "x": None if x is None else _name(x),
         "y": _names(y),
         "by": _names(by),
         "sizes": _numbers(sizes),
@@ -103,7 +109,7 @@ def fit(
     data: Any,
     model: str,
     *,
-    response: str | ArrayLike | None = None,
+    response: Name | ArrayLike | None = None,
     columns: Names = None,
     intercept: bool = False,
     optimizer: str | Function | None = None,
@@ -122,16 +128,12 @@ def fit(
     are the optimizer's, and other keywords the model's, such as `power` or `components`.
     """
     table, library = _table(data), Library()
-    if response is not None and not isinstance(response, str):
-        if not isinstance(table, list):
-            raise _native.Error("the response of a file must be the name of one of its columns")
-        if np.ndim(response) == 0 or np.size(response) != len(table[0][1]):
-            raise _native.Error("`response` must be a column's name, or have a value for each row")
-        ours, theirs = _index(data), _index(response)
-        if ours is not None and theirs is not None and not ours.equals(theirs):
-            raise _native.Error("the data and the response have different indexes; align them")
-        table.append(("(response)", np.asarray(response, dtype=np.float64).ravel()))
-        response = "(response)"
+    if response is not None:
+        response = _name(response) if np.ndim(response) == 0 else _attach(response, table, data)
+    for name, kind in data.dtypes.items() if hasattr(data, "select_dtypes") else ():
+        is_feature = str(name) in _names(columns) or (columns is None and str(name) != response)
+        if is_feature and str(kind) == "category" and kind.categories.dtype.kind in "fiu":
+            raise _native.Error(f"`{name}` is categorical; use pd.get_dummies, or astype(float)")
     options = {
         "model": model,
         "model_settings": {k: value for k, value in model_settings.items() if value is not None},
@@ -157,13 +159,39 @@ def fit(
     return Fit(np.array(theta, dtype=np.float64), errors, success, details, as_keywords(text))
 
 
+def _attach(response: Any, table: Columns | str, data: object) -> str:
+    """Makes the response a column, unless it is one already, and returns its name."""
+    if not isinstance(table, list):
+        raise _native.Error("the response of a file must be the name of one of its columns")
+    values = np.asarray(response, dtype=np.float64).ravel()
+    if len(values) != len(table[0][1]):
+        raise _native.Error("`response` must be a column's name, or have a value for each row")
+    ours, theirs = _index(data), _index(response)
+    if ours is not None and theirs is not None and not ours.equals(theirs):
+        raise _native.Error("the data and the response have different indexes; align them")
+    for position, (name, cells) in enumerate(table):
+        if isinstance(cells, np.ndarray) and np.array_equal(cells, values):
+            return name or str(position)
+    table.append(("(response)", values))
+    return "(response)"
+
+
 def _index(data: object) -> Any:
     index = getattr(data, "index", None)
     return index if hasattr(index, "equals") else None
 
 
-def _names(names: Names) -> list[str]:
-    return [] if names is None else [names] if isinstance(names, str) else list(map(str, names))
+def _name(name: object) -> str:
+    if not isinstance(name, (str, int, np.integer)):
+        raise _native.Error(f"a column is given by its name, and not as a {type(name).__name__}")
+    return str(name)
+
+
+def _names(names: Any) -> list[str]:
+    if names is None:
+        return []
+    is_list = isinstance(names, (list, tuple, range)) or type(names).__name__.endswith("Index")
+    return list(map(_name, names if is_list else [names]))
 
 
 def _numbers(numbers: ArrayLike | None) -> list[float] | None:

@@ -15,14 +15,14 @@ The digest changes more often than it must, which only costs a rerun, if:
 - a value that it names differs in each process, such as the time, an unseeded draw or a list made
   from a set of strings. Shards then disagree, and nothing here can tell.
 
-`FingerprintError` is raised for `eval`, `exec`, `globals()`, `sys.modules` and imports by a
-computed name; for unseeded NumPy generators and any `random.Random`; and for objects that pickle
+`FingerprintError` is raised for `eval`, `exec`, `globals()`, `sys.modules`, `__subclasses__` and
+imports by a computed name; for unseeded NumPy generators and any `random.Random`; and for objects that pickle
 cannot read, such as open files and running generators.
 
 The digest does not see:
 
 - files, environment variables or the network, if they are read while the function runs;
-- state inside libraries: `np.random.seed`, `jax.config`, patches, edits to installed files, or an
+- state inside libraries: `jax.config`, patches, edits to installed files, or an
   upgrade after this process started;
 - what an object's `__getstate__` leaves out;
 - old values of globals that `lru_cache`, `jax.jit` or Numba hold on to from an earlier call. After
@@ -49,10 +49,10 @@ class FingerprintError(TypeError):
     """A function depends on something whose changes could not be noticed."""
 
 
-def fingerprint(function: object) -> str:
+def fingerprint(function: object, name: str | None = None) -> str:
     """A hex digest that is the same in every process until the function's behaviour can differ."""
     python = sys.implementation.name, *sys.version_info
-    name = getattr(function, "__name__", type(function).__name__)
+    name = name or getattr(function, "__name__", type(function).__name__)
     return _digest((python, function), (str(name),), {}).hex()
 
 

@@ -13,6 +13,7 @@ from typing import Any
 
 import cloudpickle
 
+from ._hidden_state import precision, set_precision
 from ._method import Function, Method, name_of
 from ._native import Error
 
@@ -41,7 +42,7 @@ class Library:
         self._methods[file, method.name] = method
         try:
             folders = [os.path.abspath(folder) for folder in sys.path]
-            self.pickles[file] = pickle.dumps((_PYTHON, folders, _dumps(function)))
+            self.pickles[file] = pickle.dumps((_PYTHON, folders, precision(), _dumps(function)))
         except Exception as cause:
             self._unpicklable = f"`{method.name}` cannot be pickled: {cause}"
         return f"{file}:{method.name}"
@@ -51,6 +52,10 @@ class Library:
             function = self._unpickle(file) if file.endswith(".pkl") else self._find(file, name)
             self._methods[file, name] = Method(function, name)
         return self._methods[file, name]
+
+    def side_effects(self) -> list[str]:
+        """A sentence for each method whose runs have changed a value that it uses."""
+        return [effect for method in self._methods.values() if (effect := method.side_effect())]
 
     def files(self) -> dict[str, bytes]:
         """What a folder of results must keep, by its path there."""
@@ -66,10 +71,11 @@ class Library:
         return [sys.executable, "-c", start], json.dumps(pickles)
 
     def _unpickle(self, file: str) -> Function:
-        python, folders, code = pickle.loads(self.pickles.get(file) or _read(Path(file)))
+        python, folders, wanted, code = pickle.loads(self.pickles.get(file) or _read(Path(file)))
         if python != _PYTHON:
             raise Error(f"{file} holds code for {python}, and this is {_PYTHON}")
         sys.path += [folder for folder in folders if folder not in sys.path]
+        set_precision(wanted)
         function: Function = pickle.loads(code)
         return function
 

@@ -1,8 +1,11 @@
 """A generator function as a method: its settings, and the start of each run."""
 
+import contextlib
+import copy
 import ctypes
 import functools
 import inspect
+import itertools
 import math
 import numbers
 import threading
@@ -14,6 +17,7 @@ from typing import Any, TypeVar, overload
 import numpy as np
 
 from ._fingerprint import FingerprintError, fingerprint
+from ._hidden_state import global_generators, precision
 from ._native import Error
 
 Function = Callable[..., Generator[Any, None, Any]]
@@ -64,10 +68,35 @@ class Method:
         self.settings = [(p.name, *_kind_and_default(p)) for p in self.parameters.values()]
         self.needs_em = bool(getattr(function, "needs_em", False))
         self.early_stopping = bool(getattr(function, "early_stopping", False))
+        self.fingerprint = self._present_fingerprint()
+        self._runs = itertools.count(1)
+        self._generators: dict[str, object] = {}
+
+    def _present_fingerprint(self) -> str:
         try:
-            self.fingerprint = fingerprint(function)
+            return fingerprint((self.function, precision()), self.name)
         except FingerprintError as error:
             raise Error(str(error)) from None
+
+    def side_effect(self) -> str | None:
+        """Says so if its runs have changed a value that it uses."""
+        with contextlib.suppress(Error):
+            if self._present_fingerprint() == self.fingerprint:
+                return None
+        return (
+            f"`{self.name}` changes a value outside itself, such as a global list or generator. If "
+            "it also reads that value, its runs depend on one another: keep its state inside it"
+        )
+
+    def _refuse_global_draws(self) -> None:
+        """Looks before runs 1, 2, 4 and so on, which costs next to nothing."""
+        if next(self._runs).bit_count() == 1:
+            before, self._generators = self._generators, global_generators()
+            for source in (key for key, state in before.items() if self._generators[key] != state):
+                raise Error(
+                    f"`{self.name}`, or a method beside it, draws from the global generator of "
+                    f"`{source}`, so no seed could repeat its runs; draw from `loss.rng`"
+                )
 
     def bind(self, settings: dict[str, Any]) -> Function:
         """The function with these settings. Rust has one kind of number, so integers are restored."""
@@ -81,19 +110,23 @@ class Method:
             is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
             given[name] = int(value) if is_whole and not is_real else value
         shapes = {name: self.parameters[name].default for name in given if name in self.parameters}
-        function = self.function
+        mutable = (list, dict, set, np.ndarray)
+        given = {
+            p.name: p.default for p in self.parameters.values() if isinstance(p.default, mutable)
+        } | given
 
         def bound(loss: object, theta: object) -> Generator[Any, None, Any]:
+            self._refuse_global_draws()
             fresh = {name: _copy(value, shapes.get(name)) for name, value in given.items()}
-            return function(loss, theta, **fresh)
+            return self.function(loss, theta, **fresh)
 
         return bound
 
 
 def _copy(value: Any, default: object) -> Any:
-    """A vector of the default's type, which no run shares with another."""
-    if not isinstance(value, list):
-        return value
+    """A value that no run shares with another. A given vector takes the type of its default."""
+    if default is None or not isinstance(value, list):
+        return value if isinstance(value, (int, float, str)) else copy.deepcopy(value)
     if isinstance(default, np.ndarray):
         return np.array(value)
     return tuple(value) if isinstance(default, tuple) else list(value)

@@ -11,7 +11,7 @@ from ._libraries import release, release_of_import
 
 _LOCATIONS = {"__name__", "__file__", "__package__", "__doc__", "__spec__"}
 _COMPUTED_LOOKUPS = {
-    "builtins": {"eval", "exec", "globals", "__import__"},
+    "builtins": {"eval", "exec", "globals", "__import__", "__subclasses__"},
     "importlib": {"import_module", "reload", "util"},
     "inspect": {"currentframe", "stack"},
     "runpy": {"run_module", "run_path"},
@@ -58,6 +58,8 @@ def references(function: FunctionType, reads: Reads) -> Iterator[Named]:
         chains = sorted(reads.attributes.get(name, {()}))
         if any("__globals__" in chain for chain in chains):
             refuse_computed_lookup("builtins", "globals")
+        if any("__subclasses__" in chain for chain in chains):
+            refuse_computed_lookup("builtins", "__subclasses__")
         if isinstance(value, ModuleType):
             yield from (_follow(name, value, chain) for chain in chains)
         else:

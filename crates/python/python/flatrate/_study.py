@@ -96,9 +96,9 @@ def run(
     options |= {"shard": shard, "overwrite": overwrite}
     with _progress_bar() as progress, naming_keywords():
         study = Study(_native.run(stated, options, library, progress))
-    for note in study.notes:
-        if note.startswith("Python methods"):
-            warnings.warn(note, stacklevel=2)
+    alone = [note for note in study.notes if note.startswith("Python methods")]
+    for warning in library.side_effects() or alone:
+        warnings.warn(warning, stacklevel=2)
     return study
 
 
