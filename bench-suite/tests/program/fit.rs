@@ -3,7 +3,9 @@
 mod cancellation;
 mod digits;
 mod flat;
+mod intercept;
 mod optima;
+mod outside;
 mod regime;
 
 use flatrate::core::vector::{distance, distance_up_to_sign, dot, norm};

@@ -31,7 +31,7 @@ pub use fault::{Cancellation, Fault};
 pub use fitting::{Criterion, Fittable};
 pub use formula::{Formula, FormulaError};
 pub use model::{Model, Route, Sample, Sampling};
-pub use objective::{Curvature, Objective};
+pub use objective::{Curvature, Objective, central_difference};
 pub use optimizer::{Optimizer, Stepper};
 pub use oracle::Oracle;
 pub use registry::{Entry, Factory, Loader, Registry, code_reference};

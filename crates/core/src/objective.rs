@@ -1,6 +1,6 @@
 use faer::Mat;
 
-use crate::vector::{add_scaled, norm, scale};
+use crate::vector::{add_scaled, distance, norm, scale};
 
 /// A loss to minimise.
 ///
@@ -17,20 +17,11 @@ pub trait Objective: Send + Sync {
     /// The Hessian at `theta`, as an operator. Work that all its products share belongs here.
     ///
     /// By default, central differences of the gradient over a step of 6·10⁻⁶ times the larger of 1
-    /// and ‖θ‖, which suits parameters that matter on a scale of 10⁻³ or more.
+    /// and ‖θ‖. Where that is long beside a coordinate that it moves, it is shortened until a
+    /// shorter one gives the same.
     fn curvature<'a>(&'a self, theta: &[f64]) -> Curvature<'a> {
-        let (theta, mut behind) = (theta.to_vec(), vec![0.0; theta.len()]);
-        let length = f64::EPSILON.cbrt() * norm(&theta).max(1.0);
-        Box::new(move |vector, product| {
-            let step = length / norm(vector).max(f64::MIN_POSITIVE);
-            for (step, gradient) in [(step, &mut *product), (-step, &mut behind)] {
-                let mut point = theta.clone();
-                add_scaled(&mut point, step, vector);
-                self.gradient(&point, gradient);
-            }
-            add_scaled(product, -1.0, &behind);
-            scale(product, 0.5 / step);
-        })
+        let theta = theta.to_vec();
+        Box::new(move |vector, product| product.copy_from_slice(&differenced(self, &theta, vector)))
     }
 
     /// What to add to a value to get the loss as it is usually defined.
@@ -84,3 +75,53 @@ pub trait Objective: Send + Sync {
 
 /// A Hessian-vector product: `curvature(vector, product)` overwrites `product`.
 pub type Curvature<'a> = Box<dyn FnMut(&[f64], &mut [f64]) + 'a>;
+
+/// The Hessian times `vector`, from the gradients at `theta` ± `step`·`vector`.
+pub fn central_difference(
+    objective: &(impl Objective + ?Sized),
+    theta: &[f64],
+    vector: &[f64],
+    step: f64,
+) -> Vec<f64> {
+    let [mut ahead, behind] = [step, -step].map(|step| {
+        let (mut point, mut gradient) = (theta.to_vec(), vec![0.0; theta.len()]);
+        add_scaled(&mut point, step, vector);
+        objective.gradient(&point, &mut gradient);
+        gradient
+    });
+    add_scaled(&mut ahead, -1.0, &behind);
+    scale(&mut ahead, 0.5 / step);
+    ahead
+}
+
+/// A small coordinate may matter on a small scale, or be near 0 by chance. Only trying tells which.
+fn differenced(objective: &(impl Objective + ?Sized), theta: &[f64], vector: &[f64]) -> Vec<f64> {
+    /// A step that changes no coordinate by more than this share is short enough.
+    const SMALL_SHARE: f64 = 1e-3;
+    const AGREEMENT: f64 = 1e-5;
+    const SHORTENING: f64 = 0.02;
+    const MOST_SHORTENINGS: usize = 16;
+
+    let length = f64::EPSILON.cbrt() * norm(theta).max(1.0);
+    let mut step = length / norm(vector).max(f64::MIN_POSITIVE);
+    let is_short =
+        |step: f64| theta.iter().zip(vector).all(|(x, v)| step * v.abs() <= SMALL_SHARE * x.abs());
+    let longest = central_difference(objective, theta, vector, step);
+    if is_short(step) {
+        return longest;
+    }
+    let mut product = longest.clone();
+    for _ in 0..MOST_SHORTENINGS {
+        step *= SHORTENING;
+        let shorter = central_difference(objective, theta, vector, step);
+        if distance(&product, &shorter) < AGREEMENT * norm(&shorter) {
+            return product;
+        }
+        if is_short(step / SHORTENING.powi(2)) {
+            break;
+        }
+        product = shorter;
+    }
+    // The shorter steps saw only rounding, or the loss is flat.
+    longest
+}

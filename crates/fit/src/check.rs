@@ -6,6 +6,8 @@ use flatrate_core::vector::add_scaled;
 use flatrate_core::{Objective, Status};
 
 use crate::family::Loss;
+use crate::remeasure::Site;
+use crate::scale::LikelihoodScale;
 
 /// A gain per row below this share of the noise leaves θ within 10⁻⁶ noise units of the optimum.
 pub(super) const NEGLIGIBLE_GAIN: f64 = 1e-12;
@@ -17,17 +19,30 @@ pub(super) struct Quadratic {
     pub theta: Vec<f64>,
     pub value: f64,
     model: QuadraticModel,
+    /// Whether the curvatures are accurate enough for standard errors.
+    is_accurate: bool,
 }
 
 impl Quadratic {
     /// `None` if anything is not finite.
-    pub fn at(loss: &dyn Loss, theta: &[f64]) -> Option<Self> {
+    pub fn at(loss: &dyn Loss, theta: &[f64], scale: LikelihoodScale) -> Option<Self> {
         let mut gradient = vec![0.0; theta.len()];
         let value = loss.objective().value_gradient(theta, &mut gradient);
         let scaled = JacobiScaled::new(&loss.hessian(theta), 0.0);
         let model = QuadraticModel::new(&gradient, &scaled.matrix, |v| scaled.unscale(v))?;
-        let is_finite = value.is_finite() && gradient.iter().all(|x| x.is_finite());
-        is_finite.then(|| Self { theta: theta.to_vec(), value, model })
+        if !value.is_finite() || gradient.iter().any(|x| !x.is_finite()) {
+            return None;
+        }
+        let site = Site {
+            objective: loss.objective(),
+            theta,
+            gradient: &gradient,
+            scales: &scaled.scales,
+            standard_error: scale.standard_error(value),
+        };
+        let remeasured = if loss.is_standardized() { None } else { site.remeasure(&model) };
+        let is_accurate = loss.is_standardized() || remeasured.is_some();
+        Some(Self { theta: theta.to_vec(), value, model: remeasured.unwrap_or(model), is_accurate })
     }
 
     /// A point whose loss is lower by more than `tolerance`, and what that shows this one to be.
@@ -59,7 +74,7 @@ impl Quadratic {
     }
 
     /// The roots of the diagonal of `variance`·H⁻¹, after `map` takes directions to the user's θ.
-    /// `None` if the Hessian is singular.
+    /// `None` if the Hessian is singular, or cannot be told from one that is.
     pub fn standard_errors(
         &self,
         variance: f64,
@@ -73,6 +88,7 @@ impl Quadratic {
             errors.resize(outer.len(), 0.0);
             errors.iter_mut().zip(outer).for_each(|(error, x)| *error = error.hypot(length * x));
         }
-        Some(errors).filter(|errors| errors.iter().all(|error| error.is_finite()))
+        Some(errors)
+            .filter(|errors| self.is_accurate && errors.iter().all(|error| error.is_finite()))
     }
 }

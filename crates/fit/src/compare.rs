@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::inspect::inspect;
 use crate::method::{Setup, build};
-use crate::{Dataset, Description, Fit, Options, Result, catching_faults};
+use crate::{Dataset, Description, Fit, Options, Result, catching_faults, naming_faults};
 
 /// A log-likelihood this close to the optimum's is within one standard error of it.
 const STATISTICALLY_EQUAL: f64 = 0.5;
@@ -46,8 +46,11 @@ pub fn compare(data: Dataset, options: &Options, registry: &Registry) -> Result<
         options.check_numbers()?;
         let methods = methods(&family.description(), options, registry)?;
         let setup = Setup::new(inspect(data, &*family, options)?, &*family, options, 0)?;
-        let runs = methods.par_iter().map(|(name, method)| MethodRun::new(name, &**method, &setup));
-        let mut runs: Vec<MethodRun> = runs.collect();
+        let runs = methods
+            .par_iter()
+            .map(|(name, method)| naming_faults(name, || MethodRun::new(name, &**method, &setup)));
+        // Of several faults, the first method's is reported, whichever thread comes first.
+        let mut runs = runs.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
         let passes = |run: &MethodRun| run.passes_to_optimum.unwrap_or(f64::INFINITY);
         runs.sort_by(|a, b| passes(a).total_cmp(&passes(b)).then(a.loss.total_cmp(&b.loss)));
         Ok(Comparison { optimum: setup.optimum, runs })

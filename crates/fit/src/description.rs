@@ -66,7 +66,7 @@ impl Description {
         match signal {
             Signal::None => &self.without_signal,
             _ if !self.signal_makes_regular => {
-                "The null model is rejected. Standard errors apply if the model is regular here."
+                "The null model is rejected. Any standard errors assume that the model is regular here."
             }
             Signal::Weak => {
                 "The signal is real, but small beside the noise. The error shrinks as n^(−1/2) \
@@ -74,6 +74,15 @@ impl Description {
             }
             Signal::Strong => "The error shrinks as n^(−1/2), the usual rate.",
         }
+    }
+
+    /// What follows if the other features add nothing to an intercept that keeps the model regular.
+    pub(crate) fn with_intercept_alone(&self) -> String {
+        let accuracy = match self.signal_makes_regular {
+            true => "The error still shrinks as n^(−1/2).",
+            false => "Any standard errors assume that the model is regular here.",
+        };
+        format!("The intercept alone fits as well. {accuracy}")
     }
 
     pub(crate) fn is_likelihood(&self) -> bool {

@@ -44,6 +44,11 @@ pub(crate) trait Family: Send + Sync {
         Some(vec![0.0; data.parameters.len()])
     }
 
+    /// The constant xᵀθ that fits a regression best, if it is known without a search.
+    fn best_constant(&self, _data: &Inspected) -> Option<f64> {
+        None
+    }
+
     /// The likelihood ratio statistic that noise of a known size rarely exceeds.
     fn threshold(&self, _rows: usize, dim: usize) -> f64 {
         regime::threshold(dim, 2)
@@ -70,6 +75,11 @@ pub(crate) trait Loss: Send + Sync {
     /// The Hessian for the final check.
     fn hessian(&self, theta: &[f64]) -> Mat<f64> {
         self.objective().hessian(theta)
+    }
+
+    /// Whether the default fit gives it coordinates in which its Hessian keeps its digits.
+    fn is_standardized(&self) -> bool {
+        true
     }
 
     /// What a run has done, if it ended where no local check can tell a saddle from a minimum.

@@ -20,6 +20,7 @@ mod dataset;
 mod description;
 mod family;
 mod inspect;
+mod intercept;
 mod method;
 mod mixture;
 mod models;
@@ -27,6 +28,7 @@ mod optimum;
 mod outcome;
 mod problem;
 mod regime;
+mod remeasure;
 mod scale;
 mod search;
 mod standardize;
@@ -40,7 +42,8 @@ pub use models::{Model, ModelChoice};
 pub use outcome::{Estimate, Fit, Restarts, Stop};
 pub use regime::{Regime, Signal};
 
-/// An error is bad input, or a [`Fault`], to which it can be downcast.
+/// An error is bad input, or a [`Fault`], to which it can be downcast. A failure or panic in a
+/// named method's run is an error that names the method, and has the `Fault` as its `source()`.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// The most parameters in a fit, whose final check needs the eigenvectors of a dense Hessian.
@@ -137,4 +140,30 @@ pub fn fit(data: Dataset, options: &Options, registry: &Registry) -> Result<Fit>
 /// A cancellation that comes during the last step still counts.
 fn catching_faults<T>(options: &Options, action: impl FnOnce() -> Result<T>) -> Result<T> {
     Fault::catch(|| action().inspect(|_| options.cancellation.check()))?
+}
+
+/// Names the method in a fault of its `run`. A cancellation is no fault of the method.
+fn naming_faults<T>(method: &str, run: impl FnOnce() -> T) -> Result<T> {
+    Fault::catch(run).map_err(|fault| match fault {
+        Fault::Cancelled => fault.into(),
+        fault => MethodFault { method: method.to_owned(), fault }.into(),
+    })
+}
+
+#[derive(Debug)]
+struct MethodFault {
+    method: String,
+    fault: Fault,
+}
+
+impl std::fmt::Display for MethodFault {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "the run of `{}` failed: {}", self.method, self.fault)
+    }
+}
+
+impl std::error::Error for MethodFault {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&self.fault)
+    }
 }

@@ -14,7 +14,7 @@ use crate::dataset::for_each_row;
 use crate::family::{Family, Loss};
 use crate::inspect::Inspected;
 use crate::scale::{LikelihoodScale, SAME_OPTIMUM};
-use crate::{Description, Estimate, Fit, Options, Result, Stop, optimum};
+use crate::{Description, Estimate, Fit, Options, Result, Stop, naming_faults, optimum};
 
 const USUAL_STEPS: usize = 1000;
 /// The share held out for a method that needs early stopping, as in the EGD paper.
@@ -158,6 +158,11 @@ pub(super) fn fit(
     let optimizer = build(name, &options.settings, &inspected.model, registry)?;
     let held_out = held_out(&mut inspected, &*optimizer, options)?;
     let setup = Setup::new(inspected, family, options, held_out)?;
+    naming_faults(name, || fit_by(optimizer, name, setup))
+}
+
+fn fit_by(optimizer: Box<dyn Optimizer>, name: &str, setup: Setup) -> Fit {
+    let held_out = setup.held_out;
     let (outcome, chosen_step, theta) = match setup.validation.as_deref() {
         Some(validation) => setup.run_for_best(&*optimizer, validation),
         None => match setup.run(&*optimizer, |_| ()) {
@@ -196,7 +201,7 @@ pub(super) fn fit(
         let gap = significant(gap);
         fit.notes.push(format!("without --optimizer, the log-likelihood is higher by {gap}"));
     }
-    Ok(fit)
+    fit
 }
 
 /// The number of rows to hold out.

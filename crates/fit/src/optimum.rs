@@ -6,15 +6,17 @@ use flatrate_core::{Outcome, Seed, Status};
 use crate::check::Quadratic;
 use crate::family::{Family, Loss};
 use crate::inspect::Inspected;
+use crate::intercept::Intercept;
 use crate::problem::{Effort, Found, Problem};
 use crate::scale::{LikelihoodScale, SAME_OPTIMUM};
 use crate::standardize::Standardization;
-use crate::{Description, Fit, Options, Result, Signal, Stop};
+use crate::{Description, Fit, Options, Regime, Result, Signal, Stop};
 
 /// Far more steps than `auto` needs; it stops by itself.
 const MOST_STEPS: usize = 10_000;
 /// How often a point that fails the check is a new start.
 const MOST_RESUMPTIONS: usize = 3;
+const NO_STANDARD_ERRORS: &str = "no standard errors: the Hessian at the optimum is singular, or too nearly so to be measured, and other θ may fit as well; look for dependent columns or redundant parameters";
 
 pub(crate) fn fit(mut inspected: Inspected, family: &dyn Family, options: &Options) -> Result<Fit> {
     let effort = Effort {
@@ -24,12 +26,14 @@ pub(crate) fn fit(mut inspected: Inspected, family: &dyn Family, options: &Optio
         cancellation: options.cancellation.clone(),
     };
     let null = family.null(&inspected);
+    let intercept = null.as_ref().and_then(|null| Intercept::of(&inspected, family, null));
     let units = family.standardize(&mut inspected, &effort)?;
-    let Inspected { data, model: described, parameters, spread, .. } = inspected;
+    let Inspected { data, model: mut described, parameters, spread, .. } = inspected;
     let (model, rows, dim) = (described.in_units(units.unit), data.rows.len(), parameters.len());
     let (loss, search) = family.search(data.rows, &model, &effort);
     check_dimension(&*loss, &model, dim)?;
-    let pack = |theta: &Vec<f64>| loss.pack(&model.estimate(units.inward(theta), 1.0));
+    let (packer, inner_model) = (loss.clone(), model.clone());
+    let pack = |theta: &Vec<f64>| packer.pack(&inner_model.estimate(units.inward(theta), 1.0));
     let (null, start) = (null.as_ref().map(pack), options.start.as_ref().map(pack));
     let scale = LikelihoodScale::new(&model, &*loss, rows, spread / units.unit);
     let threshold = family.threshold(rows, dim);
@@ -63,11 +67,28 @@ pub(crate) fn fit(mut inspected: Inspected, family: &dyn Family, options: &Optio
         notes.push(format!("without --start, the log-likelihood is higher by {gap}"));
     }
     let null_value = found.null_value.or_else(|| problem.null_value());
-    let regime = quadratic.as_ref().and_then(|_| problem.regime(null_value?, best));
-    let is_regular = described.is_linear || regime.is_none_or(|test| test.signal != Signal::None);
+    let mut regime = quadratic.as_ref().and_then(|_| problem.regime(null_value?, best));
+    let shows_signal =
+        |regime: Option<Regime>| regime.is_none_or(|test| test.signal != Signal::None);
+    // It is at θ = 0 that a model is singular, so an intercept alone can make it regular.
+    let mut is_regular = described.is_linear || shows_signal(regime);
+    if let Some(intercept) = intercept.filter(|_| regime.is_some()) {
+        let null_value = intercept.null_value(&problem, &units.outward(inner.clone()).theta, pack);
+        let (gain, threshold) = (scale.gap(null_value, best), family.threshold(rows, dim - 1));
+        regime = Regime::judge(&problem.model, gain, threshold, rows, dim);
+        if is_regular {
+            described.without_signal = described.with_intercept_alone();
+        }
+        is_regular |= shows_signal(regime);
+    }
+    let dispersion = scale.dispersion(value, dim);
     let standard_errors = quadratic.filter(|_| is_regular).and_then(|quadratic| {
         let outward = |axis: &[f64]| units.direction(&axis[..inner.theta.len()]);
-        quadratic.standard_errors(scale.dispersion(value, dim), outward)
+        let errors = quadratic.standard_errors(dispersion, outward);
+        if errors.is_none() && dispersion.is_finite() {
+            notes.push(NO_STANDARD_ERRORS.into());
+        }
+        errors
     });
     if scale.has_collapsed(&inner) {
         notes.push("the model fits the rows to within the rounding of the largest, so σ goes to 0 and the likelihood has no maximum; give --sigma, or drop any rows far beyond the rest".into());
@@ -154,7 +175,7 @@ pub(crate) fn verdict(
     scale: LikelihoodScale,
 ) -> std::result::Result<Quadratic, (Option<Vec<f64>>, Status)> {
     let estimate = loss.unpack(theta);
-    let quadratic = Quadratic::at(loss, theta);
+    let quadratic = Quadratic::at(loss, theta, scale);
     let quadratic = quadratic.filter(|_| !scale.has_collapsed(&estimate));
     let quadratic = quadratic.ok_or((None, Status::Diverged))?;
     match quadratic.lower_point(loss.objective(), scale.tolerance(quadratic.value, &estimate)) {

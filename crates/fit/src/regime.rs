@@ -10,7 +10,7 @@ const STRONG: f64 = 0.05;
 /// How much of a signal the data shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signal {
-    /// The null model fits as well: θ = 0, or for `mixture` one component fewer.
+    /// The null model fits as well: θ = 0 but for any intercept, or for `mixture` one component fewer.
     None,
     /// More than chance, but small beside the noise.
     Weak,

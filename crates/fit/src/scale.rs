@@ -66,6 +66,12 @@ impl LikelihoodScale {
         }
     }
 
+    /// About the standard error along a direction of curvature 1, and never 0.
+    pub fn standard_error(self, value: f64) -> f64 {
+        let variance = if self.is_likelihood { 1.0 } else { self.variance(value) };
+        (variance / self.rows as f64).sqrt()
+    }
+
     /// Whether the likelihood is climbing without bound as σ goes to 0.
     pub fn has_collapsed(self, estimate: &Estimate) -> bool {
         let is_tiny = |sigma: f64| sigma.is_nan() || sigma < LEAST_SIGMA * self.spread;

@@ -62,6 +62,12 @@ impl Family for Glm {
         Standardization::of_regression(data, self.power, self.power == 1, &effort.cancellation)
     }
 
+    fn best_constant(&self, data: &Inspected) -> Option<f64> {
+        let mean = data.columns.last()?.mean;
+        let reachable = if self.power.is_multiple_of(2) { mean.max(0.0) } else { mean };
+        Some(reachable.abs().powf(1.0 / self.power as f64).copysign(reachable))
+    }
+
     fn threshold(&self, _: usize, dim: usize) -> f64 {
         regime::threshold(dim, self.power)
     }

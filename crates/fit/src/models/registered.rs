@@ -109,6 +109,10 @@ impl Loss for Box<dyn Objective> {
     fn objective(&self) -> &dyn Objective {
         &**self
     }
+
+    fn is_standardized(&self) -> bool {
+        false
+    }
 }
 
 fn matrix(rows: &Rows) -> Mat<f64> {

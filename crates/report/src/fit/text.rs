@@ -74,12 +74,20 @@ fn status_line(fit: &Fit) -> String {
             "stopped early: {held_out} held-out rows chose step {chosen} of {steps} of {method}"
         ),
         Stop::Ran(Status::Converged) => format!("converged after {steps} step(s) of {method}"),
-        Stop::Ran(status) if chosen < steps => {
-            format!(
-                "FAILED after {steps} step(s) of {method}: {status}. The best iterate, of step {chosen}, is shown"
-            )
+        Stop::Ran(status) => {
+            let cause = match status {
+                // The usual advice is about settings, of which `auto` has none.
+                Status::Diverged if method == "auto" => {
+                    "diverged; the loss has no minimum, or overflows nearby".into()
+                }
+                status => status.to_string(),
+            };
+            let shown = match chosen < steps {
+                true => format!(". The best iterate, of step {chosen}, is shown"),
+                false => String::new(),
+            };
+            format!("FAILED after {steps} step(s) of {method}: {cause}{shown}")
         }
-        Stop::Ran(status) => format!("FAILED after {steps} step(s) of {method}: {status}"),
     }
 }
 
