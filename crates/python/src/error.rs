@@ -9,12 +9,13 @@ pyo3::create_exception!(flatrate, Error, PyValueError, "Bad input, or a file tha
 /// A user's own exception comes back as itself, with a note that names its run.
 pub fn to_python(py: Python, error: Box<dyn std::error::Error + Send + Sync>) -> PyErr {
     let of_sweep = error.downcast_ref::<flatrate_harness::Error>().and_then(|error| error.fault());
-    let raised = match of_sweep.or(error.downcast_ref()) {
+    let of_run = of_sweep.or_else(|| error.source()?.downcast_ref());
+    let raised = match of_run.or(error.downcast_ref()) {
         Some(Fault::Failed(cause)) => cause.downcast_ref::<PyErr>(),
         _ => error.downcast_ref(),
     };
     let Some(raised) = raised else { return Error::new_err(error.to_string()) };
-    if of_sweep.is_some() {
+    if of_run.is_some() {
         let message = error.to_string();
         let run = message.strip_suffix(&format!(": {raised}")).unwrap_or(&message);
         let noted =
