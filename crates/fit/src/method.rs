@@ -158,6 +158,7 @@ pub(super) fn fit(
     let optimizer = build(name, &options.settings, &inspected.model, registry)?;
     let held_out = held_out(&mut inspected, &*optimizer, options)?;
     let setup = Setup::new(inspected, family, options, held_out)?;
+    let name = &registry.optimizer(name)?.name;
     naming_faults(name, || fit_by(optimizer, name, setup))
 }
 
@@ -182,7 +183,7 @@ fn fit_by(optimizer: Box<dyn Optimizer>, name: &str, setup: Setup) -> Fit {
     };
     let Estimate { theta, weights, sigma } = setup.training.unpack(&theta);
     let mut fit = Fit {
-        optimizer: registry.optimizer(name)?.name.clone(),
+        optimizer: name.to_owned(),
         held_out,
         estimate: Estimate { theta, weights, sigma: setup.optimum.model.sigma().or(sigma) },
         standard_errors: None,

@@ -79,7 +79,7 @@ fn a_singular_model_without_a_level_has_no_standard_errors() {
 }
 
 #[test]
-#[ignore = "takes minutes; it checks the thresholds of docs/fit.md"]
+#[ignore = "takes minutes; it gives the figures in docs/fit.md"]
 fn the_regime_is_wrong_on_a_level_in_2_of_100_at_most() {
     let mut counts = Vec::new();
     let settings = [(true, 0.0), (true, 50.0), (false, 0.0)];
