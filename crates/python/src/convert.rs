@@ -92,10 +92,11 @@ pub enum Frame<'py> {
     Columns(Vec<(Option<String>, Bound<'py, PyAny>)>),
 }
 
-/// Copies what is Python's, and returns what opens the table on any thread.
-pub fn table(
-    frame: Frame,
-) -> PyResult<Box<dyn FnOnce(Format) -> Result<Table, TableError> + Send>> {
+/// Opens a table on any thread.
+type Opener = Box<dyn FnOnce(Format) -> Result<Table, TableError> + Send>;
+
+/// Copies what is Python's.
+pub fn table(frame: Frame) -> PyResult<Opener> {
     let cells = |(name, cells): (Option<String>, Bound<PyAny>)| match cells.cast::<PyArray1<f64>>()
     {
         Ok(numbers) => Ok((name, Cells::Numbers(numbers.readonly().as_array().to_vec()))),
