@@ -1,8 +1,8 @@
 //! Elementary functions on vectors: within 4 ULP, also near zero. NaN gives NaN.
 
-use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, LN_2, LOG2_E};
 
-use crate::pack::each;
+use crate::each;
 use crate::prelude::*;
 
 /// ln 2 in two parts. The first ends in zeros, so its product with an exponent is exact.
@@ -143,7 +143,7 @@ fn join_ln<S: Simd, const N: usize>(k: Pack<S, N>, f: Pack<S, N>) -> Pack<S, N> 
 
 /// ln x for x that is known to lie between 2⁻¹⁰²² and 2¹⁰²².
 #[inline(always)]
-pub(crate) fn ln_positive<S: Simd, const N: usize>(x: Pack<S, N>) -> Pack<S, N> {
+pub fn ln_positive<S: Simd, const N: usize>(x: Pack<S, N>) -> Pack<S, N> {
     let (k, scale) = split_ln(x);
     join_ln(k, x.mul_sub(scale, 1.0))
 }
@@ -233,4 +233,20 @@ fn split_cosh<S: Simd, const N: usize>(x: Pack<S, N>) -> (Pack<S, N>, Pack<S, N>
 pub(crate) fn sin_cos_octant<S: Simd, const N: usize>(x: Pack<S, N>) -> (Pack<S, N>, Pack<S, N>) {
     let square = x * x;
     (horner(square, SIN).mul_add(square * x, x), horner(square, COS).mul_add(square, 1.0))
+}
+
+/// sin(x + `quarters`·π/2) for |x| < 10⁶: the sine for 0, and the cosine for 1.
+#[inline(always)]
+pub fn sin_turned<S: Simd, const N: usize>(x: Pack<S, N>, quarters: u64) -> Pack<S, N> {
+    // π/2 in parts. All but the last have 33 bits, so their products with k are exact.
+    const PARTS: [f64; 3] = [1.5707963267341256, 6.077100506303966e-11, 2.0222662487959506e-21];
+    let rounded = x.mul_add(FRAC_2_PI, ROUNDER + 1.0);
+    let k = rounded - (ROUNDER + 1.0);
+    let r = k.mul_add(-PARTS[2], k.mul_add(-PARTS[1], k.mul_add(-PARTS[0], x)));
+    let (sin, cos) = sin_cos_octant(r);
+    each!(rounded, sin, cos => {
+        let quadrant = rounded.to_bits() + quarters;
+        let size: F64s<S> = (quadrant & 1).simd_eq(0).select(sin, cos);
+        F64s::from_bits(size.to_bits() ^ ((quadrant >> 1) << 63))
+    })
 }

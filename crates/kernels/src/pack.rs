@@ -13,18 +13,18 @@ pub struct Pack<S: Simd, const N: usize = VECTORS>(pub [F64s<S>; N]);
 
 /// Applies a formula on vectors to the packs that it names: `each!(x, y => x.max(y))`.
 /// The caller's `S` and `N` are those of the packs.
+#[macro_export]
 macro_rules! each {
     ($first:ident $(, $other:ident)* => $formula:expr) => {{
         let mut result = $first;
         for k in 0..N {
             let $first = $first.0[k];
-            $(let $other = $crate::pack::Operand::<S, N>::vector(&$other, $first.simd, k);)*
+            $(let $other = $crate::Operand::<S, N>::vector(&$other, $first.simd, k);)*
             result.0[k] = $formula;
         }
         result
     }};
 }
-pub(crate) use each;
 
 /// What arithmetic on a [`Pack`] accepts: another pack, or a number.
 pub trait Operand<S: Simd, const N: usize>: Copy {

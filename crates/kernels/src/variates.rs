@@ -6,7 +6,7 @@ use fearless_simd::u64x8;
 use rand_pcg::Pcg64Dxsm;
 
 use crate::math::{exp_m1, ln_positive, sin_cos_octant};
-use crate::pack::each;
+use crate::each;
 use crate::prelude::*;
 
 /// The multiplier of [`Pcg64Dxsm`], for both its state and its output.

@@ -1,0 +1,168 @@
+//! Turns the nodes that vary by row into instructions on registers.
+
+use std::collections::BTreeMap;
+
+use crate::nodes::{Id, Input, Node, Nodes, ONE};
+use crate::op::Op;
+
+/// The most sums that one [`Kind::Matrix`] keeps in the processor's registers.
+const MATRIX_ROWS: usize = 6;
+/// The most factors on either side of a [`Kind::Outer`].
+pub(crate) const OUTER_SIDE: usize = 4;
+/// Fewer terms than this gain nothing from a matrix product.
+const MATRIX_TERMS: usize = 4;
+
+/// Where an operand lies: one of the data's columns or, past those, a register.
+pub(crate) type Slot = usize;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Kind {
+    Apply(Op),
+    /// c₀ + Σ cᵢ·aᵢ + Σ cⱼ·aⱼ·bⱼ. It reads the `linear` aᵢ, and then the pairs.
+    Sum { linear: usize },
+    /// Several c₀ + Σ cᵢ·aᵢ of the same aᵢ. The coefficients lie by i, and then by sum.
+    Matrix,
+    /// Sums over the rows: each of the first `left` operands times each of the others.
+    Outer { left: usize },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Instruction {
+    pub kind: Kind,
+    pub reads: Vec<Slot>,
+    pub writes: Vec<Slot>,
+    /// Its first coefficient or, for [`Kind::Outer`], its first sum.
+    pub first: usize,
+}
+
+/// What to do with each tile of rows.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Schedule {
+    pub instructions: Vec<Instruction>,
+    /// The nodes whose values the instructions take as coefficients.
+    pub coefficients: Vec<Id>,
+    /// The [`Node::Mean`] of each sum.
+    pub means: Vec<Id>,
+    /// Registers that hold one coefficient in every row.
+    pub broadcasts: Vec<(Slot, usize)>,
+    /// Where the outputs lie after the last instruction.
+    pub outputs: Vec<Slot>,
+    /// The columns of the data.
+    pub width: usize,
+    pub registers: usize,
+}
+
+impl Schedule {
+    /// Computes `outputs` for each row, and the means among `live`.
+    pub fn new(nodes: &Nodes, live: &[Id], outputs: &[Id], width: usize) -> Self {
+        let mut schedule = Self { width, outputs: outputs.to_vec(), ..Self::default() };
+        // Until registers are assigned, slots are nodes. Each instruction has its node's place.
+        let mut placed = Vec::new();
+        let mut matrices = BTreeMap::<Vec<Id>, Vec<Id>>::new();
+        let mut partners = BTreeMap::<Id, BTreeMap<Id, Id>>::new();
+        for &id in live {
+            match &nodes[id] {
+                &Node::Mean([a, b]) => _ = partners.entry(a).or_default().insert(b, id),
+                _ if !nodes.is_row(id) => {}
+                node @ &Node::Apply(op, _) => {
+                    let (kind, reads) = (Kind::Apply(op), node.operands().to_vec());
+                    placed.push((id, Instruction { kind, reads, writes: vec![id], first: 0 }));
+                }
+                Node::Sum(terms) => {
+                    let inputs: Vec<Id> = terms.iter().map(|t| t[1]).filter(|&a| a != ONE).collect();
+                    match inputs.len() >= MATRIX_TERMS && terms.iter().all(|term| term[2] == ONE) {
+                        true => matrices.entry(inputs).or_default().push(id),
+                        false => placed.push((id, schedule.sum(nodes, id))),
+                    }
+                }
+                Node::Constant(_) | Node::Input(_) => {}
+            }
+        }
+        for (inputs, sums) in matrices {
+            let even = sums.len().div_ceil(sums.len().div_ceil(MATRIX_ROWS));
+            placed.extend(sums.chunks(even).map(|s| (s[0], schedule.matrix(nodes, &inputs, s))));
+        }
+        placed.extend(schedule.outer_products(&partners));
+        placed.sort_by_key(|&(place, _)| place);
+        schedule.instructions = placed.into_iter().map(|(_, instruction)| instruction).collect();
+        schedule.assign_registers(nodes);
+        schedule
+    }
+
+    fn sum(&mut self, nodes: &Nodes, id: Id) -> Instruction {
+        let (first, (offset, terms)) = (self.coefficients.len(), nodes.split_offset(id));
+        let (linear, pairs): (Vec<&[Id; 3]>, _) = terms.iter().partition(|term| term[2] == ONE);
+        self.coefficients.push(offset);
+        self.coefficients.extend(linear.iter().chain(&pairs).map(|term| term[0]));
+        let paired = pairs.iter().flat_map(|term| [term[1], term[2]]);
+        let reads = linear.iter().map(|term| term[1]).chain(paired).collect();
+        Instruction { kind: Kind::Sum { linear: linear.len() }, reads, writes: vec![id], first }
+    }
+
+    fn matrix(&mut self, nodes: &Nodes, inputs: &[Id], sums: &[Id]) -> Instruction {
+        let first = self.coefficients.len();
+        self.coefficients.extend(sums.iter().map(|&id| nodes.split_offset(id).0));
+        for input in 0..inputs.len() {
+            self.coefficients.extend(sums.iter().map(|&id| nodes.split_offset(id).1[input][0]));
+        }
+        Instruction { kind: Kind::Matrix, reads: inputs.to_vec(), writes: sums.to_vec(), first }
+    }
+
+    /// Covers the means by rectangles. `partners[a][b]` is the mean of a·b.
+    fn outer_products(
+        &mut self,
+        partners: &BTreeMap<Id, BTreeMap<Id, Id>>,
+    ) -> Vec<(Id, Instruction)> {
+        let mut sharers = BTreeMap::<Vec<Id>, Vec<Id>>::new();
+        for (&left, rights) in partners {
+            for rights in rights.keys().copied().collect::<Vec<_>>().chunks(OUTER_SIDE) {
+                sharers.entry(rights.to_vec()).or_default().push(left);
+            }
+        }
+        let mut placed = Vec::new();
+        for (rights, lefts) in &sharers {
+            for lefts in lefts.chunks(OUTER_SIDE) {
+                let (kind, first) = (Kind::Outer { left: lefts.len() }, self.means.len());
+                self.means.extend(lefts.iter().flat_map(|a| rights.iter().map(|b| partners[a][b])));
+                let (reads, writes) = ([lefts, rights].concat(), Vec::new());
+                placed.push((lefts[lefts.len() - 1], Instruction { kind, reads, writes, first }));
+            }
+        }
+        placed
+    }
+
+    /// A register is reused as soon as its last reader has run, so that few need stay in cache.
+    fn assign_registers(&mut self, nodes: &Nodes) {
+        const FOREVER: usize = usize::MAX;
+        let (mut slots, mut last_read) = (vec![None; nodes.len()], vec![0; nodes.len()]);
+        let mut unused = self.width..;
+        let steps = self.instructions.iter().enumerate();
+        let reads = steps.flat_map(|(step, this)| this.reads.iter().map(move |&id| (step, id)));
+        for (step, id) in reads.chain(self.outputs.iter().map(|&id| (FOREVER, id))) {
+            if let Node::Input(Input::Field(column) | Input::Variate(column)) = nodes[id] {
+                slots[id] = Some(column);
+            } else if !nodes.is_row(id) && slots[id].is_none() {
+                slots[id] = unused.next();
+                self.broadcasts.push((unused.start - 1, self.coefficients.len()));
+                self.coefficients.push(id);
+            }
+            last_read[id] = if slots[id].is_some() { FOREVER } else { step };
+        }
+        let mut free = Vec::new();
+        for (step, instruction) in self.instructions.iter_mut().enumerate() {
+            for read in &mut instruction.reads {
+                let id = std::mem::replace(read, slots[*read].expect("operands come first"));
+                if last_read[id] == step {
+                    last_read[id] = FOREVER;
+                    free.push(*read);
+                }
+            }
+            for write in &mut instruction.writes {
+                let slot = free.pop().or_else(|| unused.next()).expect("the range is endless");
+                slots[std::mem::replace(write, slot)] = Some(slot);
+            }
+        }
+        self.outputs.iter_mut().for_each(|id| *id = slots[*id].expect("outputs are live"));
+        self.registers = unused.start - self.width;
+    }
+}
