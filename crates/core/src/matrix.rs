@@ -2,6 +2,7 @@
 
 use faer::Mat;
 
+use crate::Curvature;
 use crate::vector::{add_scaled, dot};
 
 /// Overwrites `product` with a symmetric `matrix` times `vector`.
@@ -18,6 +19,18 @@ pub fn times(matrix: &Mat<f64>, vector: &[f64]) -> Vec<f64> {
     let mut product = vec![0.0; vector.len()];
     multiply(matrix, vector, &mut product);
     product
+}
+
+/// The matrix of an operator that is symmetric up to rounding, made exactly so.
+pub fn matrix_of(dim: usize, mut product: Curvature) -> Mat<f64> {
+    let (mut matrix, mut axis) = (Mat::zeros(dim, dim), vec![0.0; dim]);
+    for column in 0..dim {
+        axis[column] = 1.0;
+        product(&axis, matrix.col_as_slice_mut(column));
+        axis[column] = 0.0;
+        (0..column).for_each(|row| matrix[(column, row)] = matrix[(row, column)]);
+    }
+    matrix
 }
 
 /// Σ weightᵢ·vectorᵢ, for at least one vector.

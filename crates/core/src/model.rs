@@ -1,4 +1,4 @@
-use crate::{Fittable, Objective, Seed, vector};
+use crate::{Fittable, Objective, Seed};
 
 /// A statistical model with all its settings fixed: it draws trials and measures error.
 pub trait Model: Send + Sync {
@@ -21,9 +21,7 @@ pub trait Model: Send + Sync {
 
     /// A starting point at `distance` from the truth.
     fn start(&self, truth: &[f64], distance: f64, seed: Seed) -> Vec<f64> {
-        let mut start = truth.to_vec();
-        vector::add_scaled(&mut start, distance, &seed.direction(truth.len()));
-        start
+        seed.point_at(distance, truth)
     }
 
     /// Whether the objectives have an EM step.

@@ -1,7 +1,7 @@
 use rand_core::{Rng as _, SeedableRng};
 use sha2::{Digest, Sha256};
 
-use crate::vector::{norm, scale};
+use crate::vector::{add_scaled, norm, scale};
 
 /// The generator behind every random number.
 pub type Rng = rand_pcg::Pcg64Dxsm;
@@ -57,6 +57,13 @@ impl Seed {
         let length = norm(&direction);
         scale(&mut direction, length.recip());
         direction
+    }
+
+    /// A uniformly distributed point at `distance` from `centre`.
+    pub fn point_at(self, distance: f64, centre: &[f64]) -> Vec<f64> {
+        let mut point = centre.to_vec();
+        add_scaled(&mut point, distance, &self.direction(centre.len()));
+        point
     }
 
     fn derive(self, kind: u8, name: &[u8]) -> Self {

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::nodes::{Id, Input, Nodes, ZERO};
+use crate::op::Op;
 use crate::{Expr, Graph, GraphError, Limit, Operand, sum};
 
 /// A named part of θ.
@@ -159,6 +160,10 @@ impl Builder {
         let is_allowed = tape.allows(Limit::Operations, count);
         let id = if is_allowed { make(&mut tape.nodes, operands) } else { ZERO };
         Expr { builder: self.clone(), id }
+    }
+
+    pub(crate) fn apply<const N: usize>(&self, op: Op, operands: [&Expr; N]) -> Expr {
+        self.record(operands, |nodes, operands| nodes.apply(op, &operands))
     }
 
     pub(crate) fn id_of(&self, expr: &Expr) -> Id {

@@ -93,7 +93,7 @@ impl Nodes {
     fn partial(&mut self, id: Id, op: Op, [a, b, _]: [Id; 3], place: usize) -> Option<Partial> {
         let slope = match (op, place) {
             (Op::Recip, _) => self.sum(&[[MINUS_ONE, id, id]]),
-            (Op::Exp, _) => id,
+            (Op::Exp | Op::ShiftedExp, 0) => id,
             (Op::Ln, _) => self.apply(Op::Recip, &[a]),
             (Op::Ln1p, _) => {
                 let argument = self.sum(&[[ONE; 3], [ONE, a, ONE]]);
@@ -115,8 +115,9 @@ impl Nodes {
                 let density = self.apply(Op::Exp, &[exponent]);
                 return Some(Partial::Times(self.constant(FRAC_2_SQRT_PI), density));
             }
-            (Op::Sigmoid, 0) => self.sum(&[[ONE, id, ONE], [MINUS_ONE, id, id]]),
-            (Op::Softplus, 0) => self.apply(Op::Sigmoid, &[a, b]),
+            (Op::Sigmoid, _) => self.sum(&[[ONE, id, ONE], [MINUS_ONE, id, id]]),
+            (Op::Softplus, _) => self.apply(Op::Sigmoid, &[a]),
+(Op::Relu, _) => return Some(Partial::Where(id, true)),
             (Op::Pow, 0) => {
                 let lowered = self.sum(&[[ONE, b, ONE], [MINUS_ONE, ONE, ONE]]);
                 return Some(Partial::Times(b, self.apply(Op::Pow, &[a, lowered])));
@@ -130,7 +131,7 @@ impl Nodes {
             (Op::Max, _) => return Some(Partial::Where(self.apply(Op::Less, &[b, a]), place == 0)),
             (Op::Select, 1 | 2) => return Some(Partial::Where(a, place == 1)),
             (Op::Gate, _) => unreachable!("gradients are not differentiated"),
-            (Op::Decay | Op::Sigmoid | Op::Softplus | Op::Shift | Op::Select, _) => return None,
+            (Op::Exp | Op::ShiftedExp | Op::Shift | Op::Select, _) => return None,
             (Op::Less | Op::LessEqual | Op::Equal, _) => return None,
         };
         Some(Partial::Times(slope, ONE))

@@ -7,6 +7,7 @@ use flatrate_kernels::{Shape, Stream, Strip, Variates};
 
 use crate::graph::Task;
 use crate::program::Inputs;
+use crate::tile::BLOCKS;
 use crate::{Graph, Variate};
 
 /// About how many strips of variates are drawn at once, so that they stay in cache.
@@ -32,7 +33,7 @@ impl Graph {
         let kinds = self.variates();
         let normals = kinds.iter().filter(|&&kind| kind == Variate::Normal).count();
         let (mut drawn, mut columns) = (Vec::new(), Vec::new());
-        for rows in rows.chunks_mut(BATCH.div_ceil(kinds.len()).next_multiple_of(2) * self.width()) {
+        for rows in rows.chunks_mut(BATCH.div_ceil(kinds.len()).next_multiple_of(BLOCKS) * self.width()) {
             let blocks = rows.len() / self.width();
             drawn.resize(blocks * kinds.len(), Strip::ZERO);
             let (normal, uniform) = drawn.split_at_mut(blocks * normals);

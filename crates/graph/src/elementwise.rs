@@ -1,67 +1,123 @@
 //! Each [`Op`] on a tile.
 
 use flatrate_kernels::prelude::*;
-use flatrate_kernels::{each, math};
+use flatrate_kernels::{each, math, native};
 
-use crate::machine::Tile;
 use crate::op::Op;
 use crate::schedule::Slot;
+use crate::tile::{BLOCKS, Tile, by_block};
 
 /// The vectors that [`each!`] goes through.
 const N: usize = VECTORS;
 
 #[inline(always)]
 pub(crate) fn apply<S: Simd>(simd: S, tile: &mut Tile, op: Op, reads: &[Slot], target: Slot) {
-    let slots = [0, 1, 2].map(|place| reads[place.min(reads.len() - 1)]);
-    // A formula on packs. Blocks where its condition fails are computed a number at a time.
-    macro_rules! packs {
-        ($($name:ident),+ $(if $condition:expr)? => $formula:expr) => {
-            for block in 0..tile.blocks {
-                let mut slot = slots.into_iter();
-                $(let $name = tile.get(slot.next().unwrap_or_default(), block).pack(simd);)+
+    // A long formula on packs. Blocks where its condition fails are computed a number at a time.
+    macro_rules! long {
+        ($($name:ident $place:literal),+ $(if $condition:expr)? => $formula:expr) => {
+            for block in 0..BLOCKS {
+                $(let $name = tile.strip(reads[$place], block).pack(simd);)+
                 $(if !$condition {
-                    by_number(tile, op, slots, block, target);
+                    by_number(tile, op, reads, block, target);
                     continue;
                 })?
-                tile.get_mut(target, block).set($formula);
+                tile.register(target)[block].set($formula);
             }
         };
     }
-    macro_rules! vectors {
-        ($($name:ident),+ => $formula:expr) => { packs!($($name),+ => each!($($name),+ => $formula)) };
+    // A short formula on vectors, on the whole tile at once.
+    macro_rules! short {
+        ($($name:ident $place:literal),+ => $formula:expr) => {{
+            $(let $name = tile.get(reads[$place]);)+
+            let packs = by_block!(block => {
+                $(let $name = $name[block].pack(simd);)+
+                each!($($name),+ => $formula)
+            });
+            tile.store(target, packs);
+        }};
     }
     let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
     match op {
-        Op::Recip => vectors!(a => one / a),
-        Op::Exp => packs!(a => math::exp(a)),
-        Op::Ln => packs!(a => match within(a, 1e-300, 1e300) {
+        Op::Recip => short!(a 0 => one / a),
+        Op::Exp => long!(a 0 => native::exp(a)),
+        Op::ShiftedExp => long!(a 0, b 1 => native::exp(a - b)),
+        Op::Ln => long!(a 0 => match within(a, 1e-300, 1e300) {
             true => math::ln_positive(a),
             false => math::ln(a),
         }),
-        Op::Ln1p => packs!(a if within(a, -1.0, 1e300) => math::ln_1p(a)),
-        Op::Sqrt => vectors!(a => a.sqrt()),
-        Op::Tanh => packs!(a => math::tanh(a)),
-        Op::LnCosh => packs!(a => math::ln_cosh(a)),
-        Op::Abs => packs!(a => a.abs()),
-        Op::Sin | Op::Cos => packs!(a if within(a, -1e6, 1e6) => {
+        Op::Ln1p => long!(a 0 if within(a, -1.0, 1e300) => math::ln_1p(a)),
+        Op::Sqrt => short!(a 0 => a.sqrt()),
+        Op::Tanh => long!(a 0 => math::tanh(a)),
+        Op::LnCosh => long!(a 0 => math::ln_cosh(a)),
+        Op::Abs => short!(a 0 => a.abs()),
+        Op::Sin | Op::Cos => long!(a 0 if within(a, -1e6, 1e6) => {
             math::sin_turned(a, u64::from(op == Op::Cos))
         }),
-        Op::Erf => (0..tile.blocks).for_each(|block| by_number(tile, op, slots, block, target)),
-        Op::Decay => packs!(a => math::exp(-a.abs())),
-        Op::Sigmoid => vectors!(a, b => a.simd_lt(zero).select(b, one) / (b + one)),
-        Op::Softplus => packs!(a, b => each!(a => a.max(zero)) + math::ln_1p(b)),
-        Op::Shift => vectors!(a, b => a.max(b).max(f64::MIN).min(f64::MAX)),
-        Op::Pow => packs!(a, b if within(a, 1e-300, 1e300) & within(b, -1e300, 1e300) => {
-            math::exp(math::ln_positive(a) * b)
+        Op::Erf => (0..BLOCKS).for_each(|block| by_number(tile, op, reads, block, target)),
+        Op::Sigmoid => long!(a 0 => Pack::splat(simd, 1.0) / (native::exp(-a) + 1.0)),
+        Op::Softplus => long!(a 0 => each!(a => a.max(zero)) + math::ln_1p(native::exp(-a.abs()))),
+        Op::Shift => short!(a 0, b 1, c 2 => a.max(b).max(c).max(f64::MIN).min(f64::MAX)),
+        Op::Pow => long!(a 0, b 1 if within(a, 1e-300, 1e300) & within(b, -1e300, 1e300) => {
+            native::exp(math::ln_positive(a) * b)
         }),
-        Op::Min => vectors!(a, b => (a.simd_lt(b) | !a.simd_eq(a)).select(a, b)),
-        Op::Max => vectors!(a, b => (a.simd_gt(b) | !a.simd_eq(a)).select(a, b)),
-        Op::Less => vectors!(a, b => a.simd_lt(b).select(one, zero)),
-        Op::LessEqual => vectors!(a, b => a.simd_le(b).select(one, zero)),
-        Op::Equal => vectors!(a, b => a.simd_eq(b).select(one, zero)),
-        Op::Gate => vectors!(a, b => a.simd_eq(zero).select(zero, a * b)),
-        Op::Select => vectors!(a, b, c => a.simd_eq(zero).select(c, b)),
+        Op::Relu => short!(a 0 => a.simd_le(zero).select(zero, a)),
+        Op::Min => short!(a 0, b 1 => (a.simd_lt(b) | !a.simd_eq(a)).select(a, b)),
+        Op::Max => short!(a 0, b 1 => (a.simd_gt(b) | !a.simd_eq(a)).select(a, b)),
+        Op::Less => short!(a 0, b 1 => a.simd_lt(b).select(one, zero)),
+        Op::LessEqual => short!(a 0, b 1 => a.simd_le(b).select(one, zero)),
+        Op::Equal => short!(a 0, b 1 => a.simd_eq(b).select(one, zero)),
+        Op::Gate => short!(a 0, b 1 => a.simd_eq(zero).select(zero, a * b)),
+        Op::Select => short!(a 0, b 1, c 2 => a.simd_eq(zero).select(c, b)),
     }
+}
+
+/// Writes numbers with the same total as a [logarithm](Op::is_logarithm), for the price of one
+/// logarithm of a product. Returns `false`, having written nothing, if that would be inaccurate.
+#[inline(always)]
+pub(crate) fn total<S: Simd>(simd: S, tile: &mut Tile, op: Op, read: Slot, target: Slot) -> bool {
+    let (strips, zero) = (tile.get(read), Pack::<S>::splat(simd, 0.0));
+    let (mut product, mut linear, mut inside) = (zero, zero, true);
+    // The factors of a lane multiply to within 10^±288.
+    let logarithm = match op {
+        Op::Ln => {
+            product = product + 1.0;
+            for strip in strips {
+                inside &= within(strip.pack(simd), 1e-18, 1e18);
+                product = product * strip.pack(simd);
+            }
+            let Pack([a, b, c, d]) = product;
+            math::ln_positive(Pack([(a * b) * (c * d)])).0[0]
+        }
+        Op::Ln1p | Op::Softplus => {
+            for strip in strips {
+                let mut a = strip.pack(simd);
+                if op == Op::Softplus {
+                    linear = linear + each!(a => a.max(0.0));
+                    a = native::exp(-a.abs());
+                }
+                // Less 1, so that small terms keep their digits.
+                inside &= within(a, -0.01, 1e18);
+                product = product.mul_add(a, product + a);
+            }
+            let Pack([a, b, c, d]) = product;
+            let (a, b) = (a.mul_add(b, a + b), c.mul_add(d, c + d));
+            math::ln_1p(Pack([a.mul_add(b, a + b)])).0[0]
+        }
+        _ => {
+            let mut sum = zero.0[0];
+            for strip in strips {
+                sum += math::ln_cosh_sum(strip.pack(simd));
+            }
+            sum
+        }
+    };
+    if inside {
+        // Spread evenly, so that what is added to them is rounded no more than usual.
+        let Pack([a, b, c, d]) = linear;
+        let share = (logarithm + ((a + b) + (c + d))) / (BLOCKS * VECTORS) as f64;
+        tile.store(target, [Pack([share; VECTORS]); BLOCKS]);
+    }
+    inside
 }
 
 /// Whether all numbers lie strictly between the bounds.
@@ -75,11 +131,12 @@ fn within<S: Simd>(Pack(vectors): Pack<S>, low: f64, high: f64) -> bool {
 }
 
 #[inline(always)]
-fn by_number(tile: &mut Tile, op: Op, slots: [Slot; 3], block: usize, target: Slot) {
-    *tile.get_mut(target, block) = of_strips(op, slots.map(|slot| tile.get(slot, block)));
+fn by_number(tile: &mut Tile, op: Op, reads: &[Slot], block: usize, target: Slot) {
+    let (first, last) = (tile.strip(reads[0], block), tile.strip(reads[reads.len() - 1], block));
+    tile.register(target)[block] = of_strips(op, first, last);
 }
 
 #[cold]
-fn of_strips(op: Op, strips: [&Strip; 3]) -> Strip {
-    Strip(std::array::from_fn(|row| op.of(strips.map(|strip| strip.0[row]))))
+fn of_strips(op: Op, a: &Strip, b: &Strip) -> Strip {
+    Strip(std::array::from_fn(|row| op.of([a.0[row], b.0[row], 0.0])))
 }

@@ -47,8 +47,7 @@ macro_rules! methods {
     ($($(#[$doc:meta])* $method:ident($($other:ident),*) = $op:ident;)*) => {$(
         $(#[$doc])*
         pub fn $method(&self $(, $other: impl Operand)*) -> Self {
-            let operands = [self $(, &$other.into_expr(&self.builder))*];
-            self.builder.record(operands, |nodes, operands| nodes.apply(Op::$op, &operands))
+            self.builder.apply(Op::$op, [self $(, &$other.into_expr(&self.builder))*])
         }
     )*};
 }
@@ -77,6 +76,12 @@ impl Expr {
         cos() = Cos;
         /// The error function.
         erf() = Erf;
+        /// 1/(1 + e⁻ˣ).
+        sigmoid() = Sigmoid;
+        /// ln(1 + eˣ), without overflow.
+        softplus() = Softplus;
+        /// max(x, 0). Its slope at 0 is 0.
+        relu() = Relu;
         /// The lesser, or NaN if either is. At a tie the derivative is that of `other`.
         min(other) = Min;
         /// The greater, or NaN if either is. At a tie the derivative is that of `other`.
@@ -102,21 +107,6 @@ impl Expr {
         self * self
     }
 
-    /// max(x, 0). Its slope at 0 is 0.
-    pub fn relu(&self) -> Self {
-        self.max(0.0)
-    }
-
-    /// 1/(1 + e⁻ˣ), without overflow.
-    pub fn sigmoid(&self) -> Self {
-        self.with_decay(Op::Sigmoid)
-    }
-
-    /// ln(1 + eˣ), without overflow.
-    pub fn softplus(&self) -> Self {
-        self.with_decay(Op::Softplus)
-    }
-
     /// x to the power `exponent`. A whole constant one becomes products.
     pub fn pow(&self, exponent: impl Operand) -> Self {
         let exponent = exponent.into_expr(&self.builder);
@@ -130,7 +120,7 @@ impl Expr {
                 }
                 if whole < 0.0 { power.recip() } else { power }
             }
-            _ => self.builder.record([self, &exponent], |nodes, ids| nodes.apply(Op::Pow, &ids)),
+            _ => self.builder.apply(Op::Pow, [self, &exponent]),
         }
     }
 
@@ -138,13 +128,6 @@ impl Expr {
     pub fn pick(&self, options: &[Self]) -> Self {
         let choose = |rest, (index, option)| self.equal(index as f64).select(option, rest);
         options.iter().enumerate().fold(self.builder.constant(f64::NAN), choose)
-    }
-
-    fn with_decay(&self, op: Op) -> Self {
-        self.builder.record([self], |nodes, [x]| {
-            let decay = nodes.apply(Op::Decay, &[x]);
-            nodes.apply(op, &[x, decay])
-        })
     }
 }
 

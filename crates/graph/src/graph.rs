@@ -9,6 +9,7 @@ use crate::fuse::fuse;
 use crate::nodes::{Id, Input, Node, Nodes, ONE, ZERO};
 use crate::op::Op;
 use crate::program::Program;
+use crate::schedule::Outputs;
 use crate::{Block, GraphError, Variate};
 
 /// Up to this product of parameters and nodes, the whole Hessian is one program.
@@ -113,14 +114,14 @@ impl Graph {
 
     fn compile(&self, task: Task) -> Program {
         let (mut nodes, objective) = (self.nodes.clone(), self.objective);
-        let (mut outputs, mut results) = (Vec::new(), Vec::new());
+        let (mut total, mut results) = (None, Vec::new());
         if matches!(task, Task::Value | Task::ValueGradient) {
             let (by_row, shared) = split(&mut nodes, objective, Nodes::is_row);
             let (rest, constant) = split(&mut nodes, shared, |nodes, id| nodes.value(id).is_none());
-            (outputs, results) = (vec![by_row], vec![constant, rest]);
+            (total, results) = (Some(by_row), vec![constant, rest]);
         }
         match task {
-            Task::Draw => return Program::new(&nodes, &self.row, &[], self.variates.len()),
+            Task::Draw => return Program::new(&nodes, Outputs::Rows(&self.row), &[], self.variates.len()),
             Task::Value => {}
             Task::Gradient | Task::ValueGradient => {
                 results.extend(nodes.gradient(objective, self.dim));
@@ -136,7 +137,7 @@ impl Graph {
                 }
             }
         }
-        Program::new(&nodes, &outputs, &results, self.width())
+        Program::new(&nodes, Outputs::Total(total), &results, self.width())
     }
 }
 

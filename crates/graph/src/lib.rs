@@ -33,6 +33,7 @@ mod op;
 mod products;
 mod program;
 mod schedule;
+mod tile;
 
 pub use builder::{Block, Builder, Variate};
 pub use error::{GraphError, Limit};

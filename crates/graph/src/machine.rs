@@ -1,47 +1,18 @@
 //! Runs a schedule: one instruction at a time, on a tile of rows that stays in cache.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 
-use flatrate_kernels::Chunk;
 use flatrate_kernels::prelude::*;
+use flatrate_kernels::{Chunk, native};
 
 use crate::program::Prepared;
-use crate::schedule::{Kind, OUTER_SIDE, Schedule, Slot};
+use crate::schedule::{Instruction, Kind, Schedule, Slot};
+use crate::tile::{BLOCKS, Register, Tile, by_block};
 use crate::{elementwise, products};
 
-/// Strips that fit the first-level cache.
-const CACHED_STRIPS: usize = 128;
-/// The blocks of a tile. With fewer, choosing an instruction would take as long as running it.
-const BLOCKS: (usize, usize) = (4, 16);
-
 thread_local! {
-    static REGISTERS: Cell<Vec<Strip>> = const { Cell::new(Vec::new()) };
-}
-
-/// Some blocks of rows, and the registers that hold what has been computed from them.
-pub(crate) struct Tile<'a> {
-    pub blocks: usize,
-    width: usize,
-    /// Block after block.
-    columns: &'a [Strip],
-    /// Register after register, `stride` strips apart.
-    registers: &'a mut [Strip],
-    stride: usize,
-}
-
-impl Tile<'_> {
-    #[inline(always)]
-    pub fn get(&self, slot: Slot, block: usize) -> &Strip {
-        match slot.checked_sub(self.width) {
-            Some(register) => &self.registers[register * self.stride + block],
-            None => &self.columns[block * self.width + slot],
-        }
-    }
-
-    #[inline(always)]
-    pub fn get_mut(&mut self, slot: Slot, block: usize) -> &mut Strip {
-        &mut self.registers[(slot - self.width) * self.stride + block]
-    }
+    static REGISTERS: Cell<Vec<Register>> = const { Cell::new(Vec::new()) };
 }
 
 /// A sum and its rounding error, so that two that nearly cancel still have an accurate difference.
@@ -69,6 +40,9 @@ where
     (sum, (a - (sum - from_b)) + (b - from_b))
 }
 
+/// What each row of a tile counts for in the sums, unless all count for 1.
+type Weights<'a> = Option<&'a [&'a Strip; BLOCKS]>;
+
 /// What becomes of the outputs of each row.
 enum Sink<'a> {
     /// The first is added up.
@@ -78,42 +52,28 @@ enum Sink<'a> {
 }
 
 impl Prepared<'_> {
-    /// Adds the chunk's part of each mean to `sums`, and returns the total of the first output.
+    /// Adds the chunk's part of each mean to `sums`, and returns the total of the output.
     pub fn add_chunk(&self, chunk: Chunk, sums: &mut [f64]) -> Total {
-        let (mut total, whole) = (Total::default(), chunk.rows / BLOCK);
-        let (blocks, last) = chunk.strips.split_at(whole * chunk.width);
-        self.run(blocks, None, sums, Sink::Total(&mut total));
-        if !last.is_empty() {
-            // The loss of a row of zeros may be NaN, so a real row fills the padding.
-            let mut last = last.to_vec();
-            for Strip(column) in &mut last {
-                let first = column[0];
-                column[chunk.rows % BLOCK..].fill(first);
-            }
-            let weights = std::slice::from_ref(chunk.mask(whole));
-            self.run(&last, Some(weights), sums, Sink::Total(&mut total));
-        }
+        let mut total = Total::default();
+        self.run(chunk, sums, Sink::Total(&mut total));
         total
     }
 
-    /// Overwrites `rows` with the outputs for whole blocks of `columns`.
-    pub fn map_blocks(&self, columns: &[Strip], rows: &mut [Strip]) {
-        self.run(columns, None, &mut [], Sink::Rows(rows));
+    /// Overwrites `rows` with the outputs for whole blocks of `strips`.
+    pub fn map_blocks(&self, strips: &[Strip], rows: &mut [Strip]) {
+        let width = self.program.schedule.width;
+        let chunk = Chunk { index: 0, rows: strips.len() / width * BLOCK, dim: width, width, strips };
+        self.run(chunk, &mut [], Sink::Rows(rows));
     }
 
-    /// `weights` has a strip for each block of `columns`.
-    fn run(&self, columns: &[Strip], weights: Option<&[Strip]>, sums: &mut [f64], sink: Sink) {
+    fn run(&self, chunk: Chunk, sums: &mut [f64], sink: Sink) {
         let Schedule { width, registers: count, broadcasts, .. } = &self.program.schedule;
-        let stride = (CACHED_STRIPS / (width + count)).clamp(BLOCKS.0, BLOCKS.1);
-        let (stride, mut registers) = (stride.min(columns.len() / width), REGISTERS.take());
-        registers.resize(registers.len().max((count + OUTER_SIDE) * stride), Strip::ZERO);
-        let mut tile = Tile { blocks: 0, width: *width, columns, registers: &mut registers, stride };
+        let mut registers = REGISTERS.take();
+        registers.resize(registers.len().max(*count), [Strip::ZERO; BLOCKS]);
         for &(slot, index) in broadcasts {
-            (0..stride).for_each(|block| tile.get_mut(slot, block).0.fill(self.coefficients[index]));
+            registers[slot - width] = [Strip([self.coefficients[index]; BLOCK]); BLOCKS];
         }
-        if stride > 0 {
-            dispatch!(simd => self.run_tiles(simd, tile, weights, sums, sink));
-        }
+        dispatch!(simd => self.run_tiles(simd, chunk, &mut registers, sums, sink));
         REGISTERS.set(registers);
     }
 
@@ -121,49 +81,49 @@ impl Prepared<'_> {
     fn run_tiles<S: Simd>(
         &self,
         simd: S,
-        mut tile: Tile,
-        weights: Option<&[Strip]>,
+        chunk: Chunk,
+        registers: &mut [Register],
         sums: &mut [f64],
         mut sink: Sink,
     ) {
-        let Schedule { instructions, outputs, width, registers, .. } = &self.program.schedule;
-        let (spare, zero) = (width + registers, splat(simd, 0.0));
+        let schedule = &self.program.schedule;
+        let (width, outputs, zero) = (schedule.width, &schedule.outputs[..], splat(simd, 0.0));
         let (mut lanes, mut total, mut error) = (vec![zero; sums.len()], zero, zero);
-        for (index, columns) in tile.columns.chunks(tile.stride * width).enumerate() {
-            (tile.columns, tile.blocks) = (columns, columns.len() / width);
-            let first = index * tile.stride;
-            let (tile, weights) = (&mut tile, weights.map(|weights| &weights[first..]));
-            for instruction in instructions {
-                let (reads, writes) = (&instruction.reads[..], &instruction.writes[..]);
-                let coefficients = || &self.coefficients[instruction.first..];
-                match instruction.kind {
-                    Kind::Apply(op) => elementwise::apply(simd, tile, op, reads, writes[0]),
-                    Kind::Sum { linear } => {
-                        products::sum(simd, tile, coefficients(), reads.split_at(linear), writes[0]);
-                    }
-                    Kind::Matrix => products::matrix(simd, tile, coefficients(), reads, writes),
-                    Kind::Outer { left } => {
-                        let (left, right) = reads.split_at(left);
-                        let left = &weigh(simd, tile, weights, left, spare)[..left.len()];
-                        products::outer(simd, tile, left, right, &mut lanes[instruction.first..]);
-                    }
+        let (last, padded) = (chunk.rows.div_ceil(BLOCK) - 1, last_block(chunk));
+        let fetches = (BLOCKS * width).div_ceil(schedule.instructions.len().max(1));
+        for first in (0..=last).step_by(BLOCKS) {
+            let blocks = by_block!(block => match first + block < last {
+                true => &chunk.strips[(first + block) * width..][..width],
+                false => &padded[..],
+            });
+            let masks = by_block!(block => match first + block <= last {
+                true => chunk.mask(first + block),
+                false => &Strip::ZERO,
+            });
+            let weights = (chunk.rows < (first + BLOCKS) * BLOCK).then_some(&masks);
+            let tile = &mut Tile::new(blocks, registers);
+            let mut ahead = (first + BLOCKS) * width..(first + 2 * BLOCKS) * width;
+            for instruction in &schedule.instructions {
+                // Memory delivers the next tile while this one is computed.
+                for strip in ahead.by_ref().take(fetches) {
+                    native::prefetch(simd, chunk.strips.as_ptr().wrapping_add(strip));
                 }
+                self.execute(simd, instruction, tile, weights, &mut lanes);
             }
             match &mut sink {
                 Sink::Total(_) if outputs.is_empty() => {}
                 Sink::Total(_) => {
-                    let output = weigh(simd, tile, weights, &outputs[..1], spare)[0];
-                    for block in 0..tile.blocks {
-                        let Pack([a, b, c, d]) = tile.get(output, block).pack(simd);
+                    let output = self.weigh(simd, tile, weights, outputs)[0];
+                    for Pack([a, b, c, d]) in tile.load(simd, output) {
                         let (sum, lost) = two_sum(total, (a + b) + (c + d));
                         (total, error) = (sum, error + lost);
                     }
                 }
                 Sink::Rows(rows) => {
-                    for block in 0..tile.blocks {
+                    for block in 0..BLOCKS.min(last + 1 - first) {
                         let row = &mut rows[(first + block) * outputs.len()..];
                         for (strip, &output) in row.iter_mut().zip(outputs) {
-                            strip.set(tile.get(output, block).pack(simd));
+                            strip.set(tile.strip(output, block).pack(simd));
                         }
                     }
                 }
@@ -178,25 +138,60 @@ impl Prepared<'_> {
             }
         }
     }
-}
 
-/// Where to find `slots` times the rows' weights: in the `spare` registers, if there are weights.
-#[inline(always)]
-fn weigh<S: Simd>(
-    simd: S,
-    tile: &mut Tile,
-    weights: Option<&[Strip]>,
-    slots: &[Slot],
-    spare: Slot,
-) -> [Slot; OUTER_SIDE] {
-    let Some(weights) = weights else {
-        return std::array::from_fn(|index| slots.get(index).copied().unwrap_or(spare));
-    };
-    for (index, &slot) in slots.iter().enumerate() {
-        for block in 0..tile.blocks {
-            let weighted = tile.get(slot, block).pack(simd) * weights[block].pack(simd);
-            tile.get_mut(spare + index, block).set(weighted);
+    #[inline(always)]
+    fn execute<S: Simd>(
+        &self,
+        simd: S,
+        Instruction { kind, reads, writes, first }: &Instruction,
+        tile: &mut Tile,
+        weights: Weights,
+        lanes: &mut [F64s<S>],
+    ) {
+        match *kind {
+            Kind::Total(op)
+                if weights.is_none() && elementwise::total(simd, tile, op, reads[0], writes[0]) => {}
+            Kind::Apply(op) | Kind::Total(op) => elementwise::apply(simd, tile, op, reads, writes[0]),
+            Kind::Sum { linear } => {
+                let coefficients = &self.coefficients[*first..];
+                products::sum(simd, tile, coefficients, reads.split_at(linear), writes[0]);
+            }
+            Kind::Matrix => products::matrix(simd, tile, &self.coefficients[*first..], reads, writes),
+            Kind::Outer { left } => {
+                let (left, right) = reads.split_at(left);
+                let left = self.weigh(simd, tile, weights, left);
+                products::outer(simd, tile, left, right, &mut lanes[*first..]);
+            }
         }
     }
-    std::array::from_fn(|index| spare + index)
+
+    /// Where to find `slots` times the rows' weights.
+    #[inline(always)]
+    fn weigh<'a, S: Simd>(
+        &'a self,
+        simd: S,
+        tile: &mut Tile,
+        weights: Weights,
+        slots: &'a [Slot],
+    ) -> &'a [Slot] {
+        let Some(weights) = weights else { return slots };
+        let spare = &self.program.schedule.spare[..slots.len()];
+        for (&slot, &target) in slots.iter().zip(spare) {
+            let packs = tile.load(simd, slot);
+            tile.store(target, by_block!(block => packs[block] * weights[block].pack(simd)));
+        }
+        spare
+    }
+}
+
+/// The last block of a chunk. The loss of a row of zeros may be NaN, so a real row fills the padding.
+fn last_block(chunk: Chunk<'_>) -> Cow<'_, [Strip]> {
+    let mut block = Cow::from(&chunk.strips[chunk.strips.len() - chunk.width..]);
+    if !chunk.rows.is_multiple_of(BLOCK) {
+        for Strip(column) in block.to_mut() {
+            let first = column[0];
+            column[chunk.rows % BLOCK..].fill(first);
+        }
+    }
+    block
 }

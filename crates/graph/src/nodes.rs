@@ -168,6 +168,7 @@ impl Nodes {
             (_, [Some(a), Some(b), Some(c)]) => self.constant(op.of([a, b, c])),
             (Op::Select, [Some(condition), ..]) => operands[if condition == 0.0 { 2 } else { 1 }],
             (Op::Select, _) if operands[1] == operands[2] => operands[1],
+            (Op::Max, _) if operands[1] == ZERO => self.apply(Op::Relu, &operands[..1]),
             _ => self.intern(Node::Apply(op, operands)),
         }
     }

@@ -14,12 +14,13 @@ pub(crate) enum Op {
     Sin,
     Cos,
     Erf,
-    /// e^−|a|, which [`Op::Sigmoid`] and [`Op::Softplus`] share as their b.
-    Decay,
     Sigmoid,
     Softplus,
-    /// max(a, b) made finite, and not differentiated: what a softmax subtracts from its exponents.
+    Relu,
+    /// max(a, b, c) made finite, and not differentiated: what a softmax takes off its exponents.
     Shift,
+    /// exp(a − b), where b is a [`Op::Shift`] of a and others.
+    ShiftedExp,
     Pow,
     Min,
     Max,
@@ -48,10 +49,11 @@ impl Op {
             Self::Sin => a.sin(),
             Self::Cos => a.cos(),
             Self::Erf => libm::erf(a),
-            Self::Decay => (-a.abs()).exp(),
-            Self::Sigmoid => either(a < 0.0, b, 1.0) / (1.0 + b),
-            Self::Softplus => a.max(0.0) + b.ln_1p(),
-            Self::Shift => a.max(b).clamp(f64::MIN, f64::MAX),
+            Self::Sigmoid => 1.0 / (1.0 + (-a).exp()),
+            Self::Softplus => a.max(0.0) + (-a.abs()).exp().ln_1p(),
+            Self::Relu => either(a <= 0.0, 0.0, a),
+            Self::Shift => a.max(b).max(c).clamp(f64::MIN, f64::MAX),
+            Self::ShiftedExp => (a - b).exp(),
             Self::Pow => a.powf(b),
             Self::Min => either(a < b || a.is_nan(), a, b),
             Self::Max => either(a > b || a.is_nan(), a, b),
@@ -66,9 +68,9 @@ impl Op {
     pub fn arity(self) -> usize {
         use Op::*;
         match self {
-            Recip | Exp | Ln | Ln1p | Sqrt | Tanh | LnCosh | Abs | Sin | Cos | Erf | Decay => 1,
-            Sigmoid | Softplus | Shift | Pow | Min | Max | Less | LessEqual | Equal | Gate => 2,
-            Select => 3,
+            Select | Shift => 3,
+            ShiftedExp | Pow | Min | Max | Less | LessEqual | Equal | Gate => 2,
+            _ => 1,
         }
     }
 
@@ -79,6 +81,11 @@ impl Op {
 
     /// Whether it takes one of its arguments and ignores another.
     pub fn chooses(self) -> bool {
-        matches!(self, Self::Min | Self::Max | Self::Select)
+        matches!(self, Self::Relu | Self::Min | Self::Max | Self::Select)
+    }
+
+    /// Whether a sum of its values is the logarithm of a product.
+    pub fn is_logarithm(self) -> bool {
+        matches!(self, Self::Ln | Self::Ln1p | Self::Softplus | Self::LnCosh)
     }
 }

@@ -2,8 +2,8 @@
 
 use flatrate_kernels::prelude::*;
 
-use crate::machine::Tile;
 use crate::schedule::Slot;
+use crate::tile::{BLOCKS, Tile, by_block};
 
 #[inline(always)]
 fn array<T: Copy, const N: usize>(items: &[T]) -> [T; N] {
@@ -19,44 +19,19 @@ pub(crate) fn sum<S: Simd>(
     (linear, pairs): (&[Slot], &[Slot]),
     target: Slot,
 ) {
-    let pairs = pairs.as_chunks().0;
-    // Most sums are short. Copies of known length stay in registers from block to block.
-    macro_rules! unroll {
-        ($(($l:literal, $p:literal))*) => {
-            match (linear.len(), pairs.len()) {
-                $(($l, $p) => {
-                    let coefficients: [f64; 1 + $l + $p] = array(coefficients);
-                    let (linear, pairs) = (array::<_, $l>(linear), array::<_, $p>(pairs));
-                    sum_blocks(simd, tile, &coefficients, &linear, &pairs, target)
-                })*
-                _ => sum_blocks(simd, tile, coefficients, linear, pairs, target),
-            }
-        };
+    let (of_linear, of_pairs) = coefficients[1..].split_at(linear.len());
+    let mut sums = [Pack::splat(simd, coefficients[0]); BLOCKS];
+    for (&a, &coefficient) in linear.iter().zip(of_linear) {
+        let a = tile.load(simd, a);
+        sums = by_block!(block => a[block].mul_add(coefficient, sums[block]));
     }
-    unroll!((1, 0)(2, 0)(3, 0)(0, 1)(1, 1)(2, 1)(0, 2));
-}
-
-#[inline(always)]
-fn sum_blocks<S: Simd>(
-    simd: S,
-    tile: &mut Tile,
-    coefficients: &[f64],
-    linear: &[Slot],
-    pairs: &[[Slot; 2]],
-    target: Slot,
-) {
-    let (offset, (of_linear, of_pairs)) = (coefficients[0], coefficients[1..].split_at(linear.len()));
-    for block in 0..tile.blocks {
-        let mut sum = Pack::splat(simd, offset);
-        for (&a, &coefficient) in linear.iter().zip(of_linear) {
-            sum = tile.get(a, block).pack(simd).mul_add(coefficient, sum);
-        }
-        for (&[a, b], &coefficient) in pairs.iter().zip(of_pairs) {
-            let scaled = tile.get(a, block).pack(simd) * coefficient;
-            sum = scaled.mul_add(tile.get(b, block).pack(simd), sum);
-        }
-        tile.get_mut(target, block).set(sum);
+    for (&[a, b], &coefficient) in pairs.as_chunks().0.iter().zip(of_pairs) {
+        let (a, b) = (tile.get(a), tile.get(b));
+        sums = by_block!(block => {
+            (a[block].pack(simd) * coefficient).mul_add(b[block].pack(simd), sums[block])
+        });
     }
+    tile.store(target, sums);
 }
 
 /// See [`Kind::Matrix`](crate::schedule::Kind::Matrix).
@@ -81,7 +56,7 @@ pub(crate) fn matrix<S: Simd>(
             }
         };
     }
-    unroll!(1 2 3 4 5 6);
+    unroll!(2 3 4 5 6);
 }
 
 /// Keeps `N` vectors of each of `M` sums in registers.
@@ -94,20 +69,20 @@ fn matrix_rows<S: Simd, const M: usize, const N: usize>(
     targets: [Slot; M],
 ) {
     let columns = coefficients.as_chunks::<M>().0;
-    for block in 0..tile.blocks {
+    for block in 0..BLOCKS {
         for part in 0..VECTORS / N {
             let mut sums = [Pack::<S, N>::splat(simd, 0.0); M];
             for m in 0..M {
                 sums[m] = Pack::splat(simd, columns[0][m]);
             }
             for (&input, column) in inputs.iter().zip(&columns[1..]) {
-                let input = tile.get(input, block).part::<S, N>(simd, part * N);
+                let input = tile.strip(input, block).part::<S, N>(simd, part * N);
                 for m in 0..M {
                     sums[m] = input.mul_add(column[m], sums[m]);
                 }
             }
             for m in 0..M {
-                let target = tile.get_mut(targets[m], block);
+                let target = &mut tile.register(targets[m])[block];
                 for k in 0..N {
                     target.store(part * N + k, sums[m].0[k]);
                 }
@@ -149,14 +124,16 @@ fn rectangle<S: Simd, const L: usize, const R: usize>(
 ) {
     let lanes = &mut lanes.as_chunks_mut::<R>().0[..L];
     let mut sums: [[F64s<S>; R]; L] = array(lanes);
-    for block in 0..tile.blocks {
-        let (mut a, mut b) = ([&Strip::ZERO; L], [&Strip::ZERO; R]);
-        for i in 0..L {
-            a[i] = tile.get(left[i], block);
-        }
-        for j in 0..R {
-            b[j] = tile.get(right[j], block);
-        }
+    let (mut lefts, mut rights) = ([[&Strip::ZERO; L]; BLOCKS], [[&Strip::ZERO; R]; BLOCKS]);
+    for i in 0..L {
+        let strips = tile.get(left[i]);
+        by_block!(block => lefts[block][i] = strips[block]);
+    }
+    for j in 0..R {
+        let strips = tile.get(right[j]);
+        by_block!(block => rights[block][j] = strips[block]);
+    }
+    for (a, b) in lefts.iter().zip(&rights) {
         if const { L * R < 8 } {
             // Too few sums to hide the wait for each multiply-add.
             for i in 0..L {

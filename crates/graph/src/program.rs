@@ -2,7 +2,7 @@
 
 use crate::fuse::fuse;
 use crate::nodes::{Id, Input, Node, Nodes, Stage};
-use crate::schedule::Schedule;
+use crate::schedule::{Outputs, Schedule};
 
 /// The values of the [`Input`]s that are the same for all rows.
 #[derive(Clone, Copy, Default)]
@@ -33,10 +33,14 @@ pub(crate) struct Prepared<'a> {
 impl Program {
     /// Computes `outputs` for each row of `width` columns, and then `results`, which are free of
     /// the row.
-    pub fn new(nodes: &Nodes, outputs: &[Id], results: &[Id], width: usize) -> Self {
-        let mut roots = [outputs, results].concat();
+    pub fn new(nodes: &Nodes, outputs: Outputs, results: &[Id], width: usize) -> Self {
+        let mut roots = [outputs.nodes(), results].concat();
         let nodes = fuse(nodes, &mut roots);
-        let (live, (outputs, results)) = (nodes.live(&roots), roots.split_at(outputs.len()));
+        let (live, (copies, results)) = (nodes.live(&roots), roots.split_at(outputs.nodes().len()));
+        let outputs = match outputs {
+            Outputs::Rows(_) => Outputs::Rows(copies),
+            Outputs::Total(_) => Outputs::Total(copies.first().copied()),
+        };
         let at = |stage| {
             let ids = live.iter().filter(|&&id| nodes.stage(id) == stage);
             let computed = ids.filter(|&&id| !matches!(nodes[id], Node::Mean(_)));

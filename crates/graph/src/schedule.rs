@@ -8,7 +8,7 @@ use crate::op::Op;
 /// The most sums that one [`Kind::Matrix`] keeps in the processor's registers.
 const MATRIX_ROWS: usize = 6;
 /// The most factors on either side of a [`Kind::Outer`].
-pub(crate) const OUTER_SIDE: usize = 4;
+const OUTER_SIDE: usize = 4;
 /// Fewer terms than this gain nothing from a matrix product.
 const MATRIX_TERMS: usize = 4;
 
@@ -18,6 +18,8 @@ pub(crate) type Slot = usize;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Kind {
     Apply(Op),
+    /// A logarithm of which only the total over the rows matters.
+    Total(Op),
     /// c₀ + Σ cᵢ·aᵢ + Σ cⱼ·aⱼ·bⱼ. It reads the `linear` aᵢ, and then the pairs.
     Sum { linear: usize },
     /// Several c₀ + Σ cᵢ·aᵢ of the same aᵢ. The coefficients lie by i, and then by sum.
@@ -35,6 +37,38 @@ pub(crate) struct Instruction {
     pub first: usize,
 }
 
+/// What a pass yields beside its means.
+#[derive(Clone, Copy)]
+pub(crate) enum Outputs<'a> {
+    /// These nodes, for each row.
+    Rows(&'a [Id]),
+    /// The total of this node over the rows, if there is one.
+    Total(Option<Id>),
+}
+
+impl Outputs<'_> {
+    pub fn nodes(&self) -> &[Id] {
+        match self {
+            Self::Rows(nodes) => nodes,
+            Self::Total(node) => node.as_slice(),
+        }
+    }
+
+    /// For each node, whether it is only ever scaled and added into the total.
+    fn only_totalled(self, nodes: &Nodes, live: &[Id]) -> Vec<bool> {
+        let mut totalled = vec![matches!(self, Self::Total(_)); nodes.len()];
+        for &id in live.iter().rev() {
+            if totalled[id] && matches!(nodes[id], Node::Sum(_)) {
+                let pairs = nodes.terms(id).iter().filter(|term| term[2] != ONE);
+                pairs.flatten().for_each(|&factor| totalled[factor] = false);
+            } else {
+                nodes[id].operands().iter().for_each(|&operand| totalled[operand] = false);
+            }
+        }
+        totalled
+    }
+}
+
 /// What to do with each tile of rows.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Schedule {
@@ -49,13 +83,16 @@ pub(crate) struct Schedule {
     pub outputs: Vec<Slot>,
     /// The columns of the data.
     pub width: usize,
+    /// Registers for operands times the rows' weights.
+    pub spare: Vec<Slot>,
     pub registers: usize,
 }
 
 impl Schedule {
-    /// Computes `outputs` for each row, and the means among `live`.
-    pub fn new(nodes: &Nodes, live: &[Id], outputs: &[Id], width: usize) -> Self {
-        let mut schedule = Self { width, outputs: outputs.to_vec(), ..Self::default() };
+    /// Computes `outputs`, and the means among `live`.
+    pub fn new(nodes: &Nodes, live: &[Id], outputs: Outputs, width: usize) -> Self {
+        let mut schedule = Self { width, outputs: outputs.nodes().to_vec(), ..Self::default() };
+        let totalled = outputs.only_totalled(nodes, live);
         // Until registers are assigned, slots are nodes. Each instruction has its node's place.
         let mut placed = Vec::new();
         let mut matrices = BTreeMap::<Vec<Id>, Vec<Id>>::new();
@@ -65,7 +102,9 @@ impl Schedule {
                 &Node::Mean([a, b]) => _ = partners.entry(a).or_default().insert(b, id),
                 _ if !nodes.is_row(id) => {}
                 node @ &Node::Apply(op, _) => {
-                    let (kind, reads) = (Kind::Apply(op), node.operands().to_vec());
+                    let is_total = op.is_logarithm() && totalled[id];
+                    let kind = if is_total { Kind::Total(op) } else { Kind::Apply(op) };
+                    let reads = node.operands().to_vec();
                     placed.push((id, Instruction { kind, reads, writes: vec![id], first: 0 }));
                 }
                 Node::Sum(terms) => {
@@ -80,7 +119,10 @@ impl Schedule {
         }
         for (inputs, sums) in matrices {
             let even = sums.len().div_ceil(sums.len().div_ceil(MATRIX_ROWS));
-            placed.extend(sums.chunks(even).map(|s| (s[0], schedule.matrix(nodes, &inputs, s))));
+            placed.extend(sums.chunks(even).map(|sums| match *sums {
+                [only] => (only, schedule.sum(nodes, only)),
+                _ => (sums[0], schedule.matrix(nodes, &inputs, sums)),
+            }));
         }
         placed.extend(schedule.outer_products(&partners));
         placed.sort_by_key(|&(place, _)| place);
@@ -163,6 +205,7 @@ impl Schedule {
             }
         }
         self.outputs.iter_mut().for_each(|id| *id = slots[*id].expect("outputs are live"));
+        self.spare = unused.by_ref().take(OUTER_SIDE).collect();
         self.registers = unused.start - self.width;
     }
 }

@@ -23,6 +23,7 @@ mod gather;
 pub mod math;
 mod moments;
 mod monomials;
+pub mod native;
 mod pack;
 mod pass;
 mod polynomial;

@@ -62,7 +62,7 @@ const fn inverse_factorials<const N: usize>(first: usize, stride: usize) -> [f64
 
 /// Σ cᵢxⁱ.
 #[inline(always)]
-fn horner<S: Simd, const N: usize, const TERMS: usize>(
+pub(crate) fn horner<S: Simd, const N: usize, const TERMS: usize>(
     x: Pack<S, N>,
     coefficients: [f64; TERMS],
 ) -> Pack<S, N> {
@@ -78,12 +78,12 @@ const MIN_KEEPS_NAN: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarc
 
 /// The lesser of `x` and `limit`, or NaN if `x` is.
 #[inline(always)]
-fn at_most<S: Simd, const N: usize>(x: Pack<S, N>, limit: f64) -> Pack<S, N> {
+pub(crate) fn at_most<S: Simd, const N: usize>(x: Pack<S, N>, limit: f64) -> Pack<S, N> {
     each!(x, limit => if MIN_KEEPS_NAN { limit.min(x) } else { x.simd_gt(limit).select(limit, x) })
 }
 
 #[inline(always)]
-fn at_least<S: Simd, const N: usize>(x: Pack<S, N>, limit: f64) -> Pack<S, N> {
+pub(crate) fn at_least<S: Simd, const N: usize>(x: Pack<S, N>, limit: f64) -> Pack<S, N> {
     each!(x, limit => if MIN_KEEPS_NAN { limit.max(x) } else { x.simd_lt(limit).select(limit, x) })
 }
 
@@ -95,7 +95,7 @@ fn power_of_two<S: Simd, const N: usize>(rounded: Pack<S, N>) -> Pack<S, N> {
 
 /// x − k·ln 2.
 #[inline(always)]
-fn reduce<S: Simd, const N: usize>(x: Pack<S, N>, k: Pack<S, N>) -> Pack<S, N> {
+pub(crate) fn reduce<S: Simd, const N: usize>(x: Pack<S, N>, k: Pack<S, N>) -> Pack<S, N> {
     k.mul_add(-LN_2_LOW, k.mul_add(-LN_2_HIGH, x))
 }
 

@@ -3,18 +3,6 @@
 use flatrate_core::matrix::multiply;
 use flatrate_core::{Curvature, Mat};
 
-/// The matrix of an operator that is symmetric up to rounding, made exactly so.
-pub(crate) fn matrix_of(dim: usize, mut product: Curvature) -> Mat<f64> {
-    let (mut matrix, mut axis) = (Mat::zeros(dim, dim), vec![0.0; dim]);
-    for column in 0..dim {
-        axis[column] = 1.0;
-        product(&axis, matrix.col_as_slice_mut(column));
-        axis[column] = 0.0;
-        (0..column).for_each(|row| matrix[(column, row)] = matrix[(row, column)]);
-    }
-    matrix
-}
-
 /// A symmetric matrix as an operator.
 pub(crate) fn products_of(matrix: Mat<f64>) -> Curvature<'static> {
     Box::new(move |vector, product| multiply(&matrix, vector, product))

@@ -16,6 +16,7 @@ mod population;
 mod routed;
 mod row_loss;
 mod symmetric;
+pub mod traced;
 mod truth;
 
 pub use mixture::{Components, MixtureLoss};

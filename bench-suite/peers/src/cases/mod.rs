@@ -11,6 +11,7 @@ mod passes;
 pub mod reading;
 pub mod scaling;
 mod sweeps;
+mod traced;
 mod wide;
 
 use flatrate_core::{Objective, Route, Seed, Settings};
@@ -48,6 +49,7 @@ pub const ALL: &[Case] = &[
     in_python::CASE,
     passes::CACHED,
     passes::MEMORY,
+    traced::CASE,
     draws::CASE,
     normgd::CASE,
     argmin::CASE,

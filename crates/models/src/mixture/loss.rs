@@ -3,6 +3,7 @@
 use std::f64::consts::{E, TAU};
 use std::sync::Arc;
 
+use flatrate_core::matrix::matrix_of;
 use flatrate_core::vector::{distance, scale};
 use flatrate_core::{Curvature, Mat, Objective, Route};
 use flatrate_kernels::{Chunk, Rows, Source, dispatch, sum_chunks};
@@ -14,7 +15,6 @@ use super::posterior::{
 use super::statistics::{Statistics, moment_derivatives};
 use crate::Noise;
 use crate::condensed::Condensed;
-use crate::dense::matrix_of;
 
 /// Up to this many pair moments give a dense Hessian in one pass; their sums take 8 MiB.
 const MOST_PAIR_MOMENTS: usize = 1 << 17;

@@ -8,3 +8,4 @@ mod mixture;
 mod reference;
 mod routes;
 mod symmetric;
+mod traced;

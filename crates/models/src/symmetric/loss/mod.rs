@@ -7,6 +7,7 @@ mod derivatives;
 
 use std::f64::consts::TAU;
 
+use flatrate_core::matrix::matrix_of;
 use flatrate_core::vector::{difference, dot};
 use flatrate_core::{Curvature, Mat, Objective, Route};
 use flatrate_kernels::Rows;
@@ -14,7 +15,7 @@ use flatrate_kernels::Rows;
 use super::residuals::{MOST_CANCELLATION, Residuals};
 use super::statistics::Statistics;
 use crate::Noise;
-use crate::dense::{matrix_of, products_of};
+use crate::dense::products_of;
 
 /// The mean negative log-likelihood of an even mixture of two components, at θ and at −θ.
 ///

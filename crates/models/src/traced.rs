@@ -1,0 +1,141 @@
+//! A model made from how one row is drawn and what its loss is.
+//!
+//! ```
+//! use flatrate_core::{Model, Sampling, Seed};
+//! use flatrate_graph::{Builder, dot};
+//! use flatrate_models::traced::Traced;
+//!
+//! let builder = Builder::default();
+//! let (theta, truth) = builder.parameters("weights", &[2]);
+//!
+//! let x = [builder.normal(), builder.normal()];
+//! let y = dot(&x, &truth).tanh() + 0.1 * builder.normal();
+//! let row = [&x[..], &[y]].concat();
+//!
+//! let (x, y) = (builder.fields(2), builder.fields(1));
+//! let loss = (&y[0] - dot(&x, &theta).tanh()).square() / 2.0;
+//!
+//! let model = Traced::new(builder.finish(&row, &loss, 0.0)?, |_seed| vec![0.5, -1.0]);
+//! let sample = model.sample(&[0.5, -1.0], &Sampling::new(10_000, 0.0, Seed::new(1)));
+//! let loss = sample.training.value(&[0.5, -1.0]) + sample.training.constant();
+//! assert!((loss - 0.1 * 0.1 / 2.0).abs() < 5e-4);
+//! # Ok::<(), flatrate_graph::GraphError>(())
+//! ```
+
+use std::sync::Arc;
+
+use flatrate_core::vector::distance;
+use flatrate_core::{Model, Objective, Sample, Sampling, Seed};
+use flatrate_graph::{Graph, Loss};
+
+/// Rows on which it is decided whether a reference point helps.
+const PILOT_ROWS: usize = 512;
+/// Leaving out a constant this many times the loss would cost more digits than it could save.
+const LARGEST_CONSTANT: f64 = 16.0;
+
+type DrawTruth = dyn Fn(Seed) -> Vec<f64> + Send + Sync;
+type Error = dyn Fn(&[f64], &[f64]) -> f64 + Send + Sync;
+type Start = dyn Fn(&[f64], f64, Seed) -> Vec<f64> + Send + Sync;
+
+/// A [`Graph`] as a model.
+#[derive(Clone)]
+pub struct Traced {
+    graph: Arc<Graph>,
+    truth: Arc<DrawTruth>,
+    error: Arc<Error>,
+    start: Option<Arc<Start>>,
+    homogeneity: Option<(f64, f64)>,
+    reference: Option<Vec<f64>>,
+}
+
+impl Traced {
+    /// `truth` gives the [`Graph::dim`] true parameters of a trial, from its seed. It is called
+    /// once here.
+    pub fn new(
+        graph: impl Into<Arc<Graph>>,
+        truth: impl Fn(Seed) -> Vec<f64> + Send + Sync + 'static,
+    ) -> Self {
+        let (graph, truth, error) = (graph.into(), Arc::new(truth), Arc::new(distance));
+        let origin = vec![0.0; graph.dim()];
+        Self { graph, truth, error, start: None, homogeneity: None, reference: None }
+            .with_reference(origin)
+    }
+
+    /// Measures error by `error(theta, truth)` rather than by the distance.
+    pub fn with_error(self, error: impl Fn(&[f64], &[f64]) -> f64 + Send + Sync + 'static) -> Self {
+        Self { error: Arc::new(error), ..self }
+    }
+
+    /// Starts at `start(truth, distance, seed)` rather than in a random direction.
+    pub fn with_start(
+        self,
+        start: impl Fn(&[f64], f64, Seed) -> Vec<f64> + Send + Sync + 'static,
+    ) -> Self {
+        Self { start: Some(Arc::new(start)), ..self }
+    }
+
+    /// States the exponents of [`Model::homogeneity`].
+    pub fn with_homogeneity(self, alpha: f64, gamma: f64) -> Self {
+        Self { homogeneity: Some((alpha, gamma)), ..self }
+    }
+
+    /// Leaves out of values the loss at `theta` rather than at 0, so that they are most accurate
+    /// near it. It is the same in all trials, and so tells a method nothing of a trial's truth.
+    ///
+    /// Where the loss there dwarfs that at a typical truth, nothing is left out.
+    pub fn with_reference(self, theta: Vec<f64>) -> Self {
+        let seed = Seed::new(0).child("pilot");
+        let rows = self.graph.stream(&self.truth(seed.child("truth")), PILOT_ROWS, seed);
+        let pilot = Loss::new(self.graph.clone(), Arc::new(rows), false).relative_to(&theta);
+        let constant = pilot.constant();
+        let whole = pilot.value(&self.truth(seed.child("truth"))) + constant;
+        Self { reference: (constant.abs() <= LARGEST_CONSTANT * whole.abs()).then_some(theta), ..self }
+    }
+
+    /// The graph that it was made from.
+    pub fn graph(&self) -> &Arc<Graph> {
+        &self.graph
+    }
+}
+
+impl Model for Traced {
+    fn dim(&self) -> usize {
+        self.graph.dim()
+    }
+
+    fn truth(&self, seed: Seed) -> Vec<f64> {
+        (self.truth)(seed)
+    }
+
+    fn sample(&self, truth: &[f64], sampling: &Sampling) -> Sample {
+        let training = sampling.seed.child("training");
+        crate::split_sample(sampling, |rows, seed| -> Box<dyn Objective> {
+            let rows = self.graph.stream(truth, rows, seed).collect(sampling.parallel);
+            let loss = Loss::new(self.graph.clone(), Arc::new(rows), sampling.parallel);
+            let loss = if seed == training { loss } else { loss.without_penalty() };
+            Box::new(match &self.reference {
+                Some(theta) => loss.relative_to(theta),
+                None => loss,
+            })
+        })
+    }
+
+    fn error(&self, theta: &[f64], truth: &[f64]) -> f64 {
+        (self.error)(theta, truth)
+    }
+
+    fn memory(&self, sampling: &Sampling) -> f64 {
+        self.graph.shape(sampling.training).bytes() + self.graph.shape(sampling.validation).bytes()
+    }
+
+    fn start(&self, truth: &[f64], distance: f64, seed: Seed) -> Vec<f64> {
+        match &self.start {
+            Some(start) => start(truth, distance, seed),
+            None => seed.point_at(distance, truth),
+        }
+    }
+
+    fn homogeneity(&self) -> Option<(f64, f64)> {
+        self.homogeneity
+    }
+}
