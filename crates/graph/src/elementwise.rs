@@ -66,7 +66,7 @@ pub(crate) fn apply<S: Simd>(simd: S, tile: &mut Tile, op: Op, reads: &[Slot], t
         Op::Less => short!(a 0, b 1 => a.simd_lt(b).select(one, zero)),
         Op::LessEqual => short!(a 0, b 1 => a.simd_le(b).select(one, zero)),
         Op::Equal => short!(a 0, b 1 => a.simd_eq(b).select(one, zero)),
-        Op::Gate => short!(a 0, b 1 => a.simd_eq(zero).select(zero, a * b)),
+        Op::Gate => long!(a 0, b 1 => gate(a, b)),
         Op::Select => short!(a 0, b 1, c 2 => a.simd_eq(zero).select(c, b)),
     }
 }
@@ -118,6 +118,12 @@ pub(crate) fn total<S: Simd>(simd: S, tile: &mut Tile, op: Op, read: Slot, targe
         tile.store(target, [Pack([share; VECTORS]); BLOCKS]);
     }
     inside
+}
+
+/// a·b, but 0 where a is 0, whatever b is.
+#[inline(always)]
+pub(crate) fn gate<S: Simd>(a: Pack<S>, b: Pack<S>) -> Pack<S> {
+    each!(a, b => a.simd_eq(0.0).select(a, a * b))
 }
 
 /// Whether all numbers lie strictly between the bounds.

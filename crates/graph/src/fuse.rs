@@ -31,8 +31,8 @@ pub(crate) fn fuse(old: &Nodes, roots: &mut [Id]) -> Nodes {
             }
             &Node::Mean([a, b]) => {
                 let terms = flatten(&[[ONE, a, b]]);
-                let mean = new.mean(terms[0]);
-                new.sum(&[mean])
+                let means: Vec<_> = terms.into_iter().map(|term| new.mean(term)).collect();
+                new.sum(&means)
             }
             Node::Apply(op, operands) => {
                 new.apply(*op, &operands.map(|id| copies[id])[..op.arity()])
@@ -45,13 +45,11 @@ pub(crate) fn fuse(old: &Nodes, roots: &mut [Id]) -> Nodes {
 }
 
 fn absorbed(nodes: &Nodes, live: &[Id], roots: &[Id]) -> Vec<bool> {
-    let mut uses = vec![0usize; nodes.len()];
-    let operands = live.iter().flat_map(|&id| nodes[id].operands());
-    operands.chain(roots).for_each(|&id| uses[id] += 1);
+    let uses = nodes.uses(live, roots);
     let mut absorbed = vec![false; nodes.len()];
     for &id in live {
         if let Node::Mean([a, ONE]) = nodes[id] {
-            absorbed[a] = uses[a] == 1 && nodes.terms(a).len() == 1;
+            absorbed[a] = uses[a] == 1 && !nodes.terms(a).is_empty();
         }
         for &[coefficient, a, b] in nodes.terms(id) {
             // Multiplying out (x − μ)/σ would round before the terms cancel. Powers of 2 are exact.

@@ -102,11 +102,13 @@ impl Prepared<'_> {
             });
             let weights = (chunk.rows < (first + BLOCKS) * BLOCK).then_some(&masks);
             let tile = &mut Tile::new(blocks, registers);
-            let mut ahead = (first + BLOCKS) * width..(first + 2 * BLOCKS) * width;
+            let mut ahead = chunk.strips.as_ptr().wrapping_add((first + BLOCKS) * width);
+            let mut left = if self.prefetches { BLOCKS * width } else { 0 };
             for instruction in &schedule.instructions {
                 // Memory delivers the next tile while this one is computed.
-                for strip in ahead.by_ref().take(fetches) {
-                    native::prefetch(simd, chunk.strips.as_ptr().wrapping_add(strip));
+                for _ in 0..fetches.min(left) {
+                    native::prefetch(simd, ahead);
+                    (ahead, left) = (ahead.wrapping_add(1), left - 1);
                 }
                 self.execute(simd, instruction, tile, weights, &mut lanes);
             }
@@ -177,8 +179,10 @@ impl Prepared<'_> {
         let Some(weights) = weights else { return slots };
         let spare = &self.program.schedule.spare[..slots.len()];
         for (&slot, &target) in slots.iter().zip(spare) {
-            let packs = tile.load(simd, slot);
-            tile.store(target, by_block!(block => packs[block] * weights[block].pack(simd)));
+            for block in 0..BLOCKS {
+                let (weight, value) = (weights[block].pack(simd), tile.strip(slot, block).pack(simd));
+                tile.register(target)[block].set(elementwise::gate(weight, value));
+            }
         }
         spare
     }

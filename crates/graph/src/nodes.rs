@@ -130,6 +130,14 @@ impl Nodes {
         (0..needed.len()).filter(|&id| needed[id]).collect()
     }
 
+    /// How often each node is a root, or an operand of one of `live`.
+    pub fn uses(&self, live: &[Id], roots: &[Id]) -> Vec<usize> {
+        let mut uses = vec![0; self.len()];
+        let operands = live.iter().flat_map(|&id| self[id].operands());
+        operands.chain(roots).for_each(|&id| uses[id] += 1);
+        uses
+    }
+
     /// Stores a node that is already in its simplest form.
     pub fn intern(&mut self, node: Node) -> Id {
         if let Some(&id) = self.ids.get(&node) {

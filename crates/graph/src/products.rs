@@ -31,6 +31,10 @@ pub(crate) fn sum<S: Simd>(
             (a[block].pack(simd) * coefficient).mul_add(b[block].pack(simd), sums[block])
         });
     }
+    if let [factor] = *pairs.as_chunks::<2>().1 {
+        let (factor, coefficient) = (tile.get(factor), of_pairs[pairs.len() / 2]);
+        sums = by_block!(block => sums[block] * (factor[block].pack(simd) * coefficient));
+    }
     tile.store(target, sums);
 }
 

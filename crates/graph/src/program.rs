@@ -27,6 +27,8 @@ pub(crate) struct Program {
 pub(crate) struct Prepared<'a> {
     pub program: &'a Program,
     pub coefficients: Vec<f64>,
+    /// Whether the rows come from beyond the second-level cache.
+    pub prefetches: bool,
     values: Vec<f64>,
 }
 
@@ -59,7 +61,7 @@ impl Program {
         let mut values = self.constants.clone();
         evaluate(&self.before, inputs, &mut values);
         let coefficients = self.schedule.coefficients.iter().map(|&id| values[id]).collect();
-        Prepared { program: self, coefficients, values }
+        Prepared { program: self, coefficients, prefetches: false, values }
     }
 }
 

@@ -20,7 +20,8 @@ pub(crate) enum Kind {
     Apply(Op),
     /// A logarithm of which only the total over the rows matters.
     Total(Op),
-    /// c₀ + Σ cᵢ·aᵢ + Σ cⱼ·aⱼ·bⱼ. It reads the `linear` aᵢ, and then the pairs.
+    /// c₀ + Σ cᵢ·aᵢ + Σ cⱼ·aⱼ·bⱼ. It reads the `linear` aᵢ, and then the pairs. If an operand is
+    /// left over, the sum is multiplied by it and by one more coefficient.
     Sum { linear: usize },
     /// Several c₀ + Σ cᵢ·aᵢ of the same aᵢ. The coefficients lie by i, and then by sum.
     Matrix,
@@ -69,6 +70,21 @@ impl Outputs<'_> {
     }
 }
 
+fn is_matrix_row(nodes: &Nodes, id: Id) -> bool {
+    let terms = nodes.split_offset(id).1;
+    terms.len() >= MATRIX_TERMS && terms.iter().all(|term| term[2] == ONE)
+}
+
+/// A node as a coefficient, times a sum that nothing else needs, times another factor. The chain
+/// rule makes many such.
+fn scaled_sum(nodes: &Nodes, id: Id, uses: &[usize]) -> Option<[Id; 3]> {
+    let &[[coefficient, a, b]] = nodes.terms(id) else { return None };
+    [[coefficient, a, b], [coefficient, b, a]].into_iter().find(|&[_, sum, factor]| {
+        let is_sum = !nodes.terms(sum).is_empty() && !is_matrix_row(nodes, sum);
+        is_sum && uses[sum] == 1 && factor != ONE
+    })
+}
+
 /// What to do with each tile of rows.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Schedule {
@@ -97,27 +113,36 @@ impl Schedule {
         let mut placed = Vec::new();
         let mut matrices = BTreeMap::<Vec<Id>, Vec<Id>>::new();
         let mut partners = BTreeMap::<Id, BTreeMap<Id, Id>>::new();
-        for &id in live {
+        let (uses, mut is_merged) = (nodes.uses(live, outputs.nodes()), vec![false; nodes.len()]);
+        for &id in live.iter().rev() {
             match &nodes[id] {
                 &Node::Mean([a, b]) => _ = partners.entry(a).or_default().insert(b, id),
-                _ if !nodes.is_row(id) => {}
+                _ if !nodes.is_row(id) || is_merged[id] => {}
                 node @ &Node::Apply(op, _) => {
                     let is_total = op.is_logarithm() && totalled[id];
                     let kind = if is_total { Kind::Total(op) } else { Kind::Apply(op) };
                     let reads = node.operands().to_vec();
                     placed.push((id, Instruction { kind, reads, writes: vec![id], first: 0 }));
                 }
-                Node::Sum(terms) => {
-                    let inputs: Vec<Id> = terms.iter().map(|t| t[1]).filter(|&a| a != ONE).collect();
-                    match inputs.len() >= MATRIX_TERMS && terms.iter().all(|term| term[2] == ONE) {
-                        true => matrices.entry(inputs).or_default().push(id),
-                        false => placed.push((id, schedule.sum(nodes, id))),
-                    }
+                Node::Sum(_) if is_matrix_row(nodes, id) => {
+                    let inputs = nodes.split_offset(id).1.iter().map(|term| term[1]);
+                    matrices.entry(inputs.collect()).or_default().push(id);
                 }
+                Node::Sum(_) => match scaled_sum(nodes, id, &uses) {
+                    Some([coefficient, sum, factor]) => {
+                        is_merged[sum] = true;
+                        let mut instruction = schedule.sum(nodes, sum);
+                        instruction.reads.push(factor);
+                        schedule.coefficients.push(coefficient);
+                        placed.push((id, Instruction { writes: vec![id], ..instruction }));
+                    }
+                    None => placed.push((id, schedule.sum(nodes, id))),
+                },
                 Node::Constant(_) | Node::Input(_) => {}
             }
         }
-        for (inputs, sums) in matrices {
+        for (inputs, mut sums) in matrices {
+            sums.reverse();
             let even = sums.len().div_ceil(sums.len().div_ceil(MATRIX_ROWS));
             placed.extend(sums.chunks(even).map(|sums| match *sums {
                 [only] => (only, schedule.sum(nodes, only)),
@@ -162,7 +187,8 @@ impl Schedule {
             }
         }
         let mut placed = Vec::new();
-        for (rights, lefts) in &sharers {
+        // The last columns were read last, so they are the likeliest to be in cache.
+        for (rights, lefts) in sharers.iter().rev() {
             for lefts in lefts.chunks(OUTER_SIDE) {
                 let (kind, first) = (Kind::Outer { left: lefts.len() }, self.means.len());
                 self.means.extend(lefts.iter().flat_map(|a| rights.iter().map(|b| partners[a][b])));
