@@ -19,6 +19,7 @@ pub use builtin::{Builtin, Group, load_experiment};
 pub use commands::{Program, main};
 pub use flatrate_core as core;
 pub use flatrate_fit as fit;
+pub use flatrate_graph as graph;
 pub use flatrate_harness as harness;
 pub use flatrate_models as models;
 pub use flatrate_optimizers as optimizers;

@@ -16,5 +16,6 @@ mod report;
 mod saved_files;
 mod storage;
 mod support;
+mod traced;
 mod verdicts;
 mod wide_tables;

@@ -141,7 +141,12 @@ impl Builder {
 
     /// The graph of a model whose fields are drawn as `row`, and whose objective is the mean of
     /// `loss` over the rows plus `penalty`, which may be `0.0`.
-    pub fn finish(&self, row: &[Expr], loss: &Expr, penalty: impl Operand) -> Result<Graph, GraphError> {
+    pub fn finish(
+        &self,
+        row: &[Expr],
+        loss: &Expr,
+        penalty: impl Operand,
+    ) -> Result<Graph, GraphError> {
         let row: Vec<Id> = row.iter().map(|field| self.id_of(field)).collect();
         let [loss, penalty] = [loss, &penalty.into_expr(self)].map(|expr| self.id_of(expr));
         self.check()?;

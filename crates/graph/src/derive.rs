@@ -86,7 +86,8 @@ impl Nodes {
             let partial = |place| Some((operands[place], self.partial(id, op, operands, place)?));
             return places.filter_map(partial).collect();
         }
-        let factors = self.terms(id).iter().flat_map(|&[c, a, b]| [[c, a, b], [a, c, b], [b, c, a]]);
+        let factors =
+            self.terms(id).iter().flat_map(|&[c, a, b]| [[c, a, b], [a, c, b], [b, c, a]]);
         factors.filter(|term| wanted(term[0])).map(|[x, a, b]| (x, Partial::Times(a, b))).collect()
     }
 
@@ -117,7 +118,7 @@ impl Nodes {
             }
             (Op::Sigmoid, _) => self.sum(&[[ONE, id, ONE], [MINUS_ONE, id, id]]),
             (Op::Softplus, _) => self.apply(Op::Sigmoid, &[a]),
-(Op::Relu, _) => return Some(Partial::Where(id, true)),
+            (Op::Relu, _) => return Some(Partial::Where(id, true)),
             (Op::Pow, 0) => {
                 let lowered = self.sum(&[[ONE, b, ONE], [MINUS_ONE, ONE, ONE]]);
                 return Some(Partial::Times(b, self.apply(Op::Pow, &[a, lowered])));

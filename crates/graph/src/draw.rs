@@ -33,7 +33,9 @@ impl Graph {
         let kinds = self.variates();
         let normals = kinds.iter().filter(|&&kind| kind == Variate::Normal).count();
         let (mut drawn, mut columns) = (Vec::new(), Vec::new());
-        for rows in rows.chunks_mut(BATCH.div_ceil(kinds.len()).next_multiple_of(BLOCKS) * self.width()) {
+        for rows in
+            rows.chunks_mut(BATCH.div_ceil(kinds.len()).next_multiple_of(BLOCKS) * self.width())
+        {
             let blocks = rows.len() / self.width();
             drawn.resize(blocks * kinds.len(), Strip::ZERO);
             let (normal, uniform) = drawn.split_at_mut(blocks * normals);

@@ -116,7 +116,8 @@ impl Expr {
             Some(whole) if whole.fract() == 0.0 && whole.abs() <= 1024.0 => {
                 let (mut power, count) = (self.builder.constant(1.0), whole.abs() as u32);
                 for bit in (0..u32::BITS - count.leading_zeros()).rev() {
-                    power = if count >> bit & 1 == 1 { power.square() * self } else { power.square() };
+                    power =
+                        if count >> bit & 1 == 1 { power.square() * self } else { power.square() };
                 }
                 if whole < 0.0 { power.recip() } else { power }
             }

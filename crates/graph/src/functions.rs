@@ -56,7 +56,8 @@ pub fn softmax(exponents: &[Expr]) -> Vec<Expr> {
 /// The greatest exponent m, and each exp(xᵢ − m).
 fn shifted_powers(exponents: &[Expr]) -> (Expr, Vec<Expr>) {
     let (builder, last) = (&exponents[0].builder, &exponents[exponents.len() - 1]);
-    let greatest = |shift, pair: &[Expr]| builder.apply(Op::Shift, [&shift, &pair[0], &pair[pair.len() - 1]]);
+    let greatest =
+        |shift, pair: &[Expr]| builder.apply(Op::Shift, [&shift, &pair[0], &pair[pair.len() - 1]]);
     let shift = exponents[..(exponents.len() - 1).max(1)].chunks(2).fold(last.clone(), greatest);
     let powers = exponents.iter().map(|x| builder.apply(Op::ShiftedExp, [x, &shift])).collect();
     (shift, powers)

@@ -46,7 +46,12 @@ pub(crate) enum Task {
 }
 
 impl Graph {
-    pub(crate) fn new(tape: &Tape, row: Vec<Id>, loss: Id, penalty: Id) -> Result<Self, GraphError> {
+    pub(crate) fn new(
+        tape: &Tape,
+        row: Vec<Id>,
+        loss: Id,
+        penalty: Id,
+    ) -> Result<Self, GraphError> {
         check(tape, &row, loss, penalty).map_err(GraphError::Invalid)?;
         let mut nodes = tape.nodes.clone();
         let size = nodes.input(Input::Size);
@@ -87,7 +92,11 @@ impl Graph {
         let mut digests = vec![[0; 32]; self.nodes.len()];
         let hash = |name: String, operands: &[Id], digests: &[[u8; 32]]| -> [u8; 32] {
             let named = Sha256::new().chain_update(name).chain_update([0]);
-            operands.iter().fold(named, |hash, &id| hash.chain_update(digests[id])).finalize().into()
+            operands
+                .iter()
+                .fold(named, |hash, &id| hash.chain_update(digests[id]))
+                .finalize()
+                .into()
         };
         for id in self.nodes.live(&roots) {
             let name = match &self.nodes[id] {
@@ -121,7 +130,9 @@ impl Graph {
             (total, results) = (Some(by_row), vec![constant, rest]);
         }
         match task {
-            Task::Draw => return Program::new(&nodes, Outputs::Rows(&self.row), &[], self.variates.len()),
+            Task::Draw => {
+                return Program::new(&nodes, Outputs::Rows(&self.row), &[], self.variates.len());
+            }
             Task::Value => {}
             Task::Gradient | Task::ValueGradient => {
                 results.extend(nodes.gradient(objective, self.dim));
@@ -132,7 +143,8 @@ impl Graph {
             }
             Task::Hessian => {
                 for i in 0..self.dim {
-                    let slope = nodes.directional(objective, |_, j| if i == j { ONE } else { ZERO });
+                    let slope =
+                        nodes.directional(objective, |_, j| if i == j { ONE } else { ZERO });
                     results.extend(nodes.gradient(slope, i + 1));
                 }
             }
@@ -156,7 +168,9 @@ fn split(nodes: &mut Nodes, id: Id, varies: fn(&Nodes, Id) -> bool) -> (Id, Id) 
 fn check(tape: &Tape, row: &[Id], loss: Id, penalty: Id) -> Result<(), String> {
     let inputs = |roots: &[Id]| {
         let live = tape.nodes.live(roots).into_iter();
-        live.filter_map(|id| if let Node::Input(input) = tape.nodes[id] { Some(input) } else { None })
+        live.filter_map(
+            |id| if let Node::Input(input) = tape.nodes[id] { Some(input) } else { None },
+        )
     };
     let forbid = |part: &str, roots: &[Id], allowed: fn(&Input) -> bool, only: &str| {
         let what = match inputs(roots).find(|input| !allowed(input)) {

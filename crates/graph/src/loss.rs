@@ -51,7 +51,8 @@ impl Loss {
     /// it keep the digits that rounding the whole loss would lose. A method can see the constant,
     /// so `theta` must not depend on the truth. Parts that are not finite there stay in the values.
     pub fn relative_to(self, theta: &[f64]) -> Self {
-        let prepared = self.graph.program(Task::Value).prepare(Inputs { theta, ..Inputs::default() });
+        let prepared =
+            self.graph.program(Task::Value).prepare(Inputs { theta, ..Inputs::default() });
         let results = prepared.finish(&[]);
         let shared = [0, 1].map(|i| if results[i].is_finite() { results[i] } else { 0.0 });
         let totals = vec![OnceLock::new(); self.source.shape().chunks()];
@@ -71,7 +72,9 @@ impl Loss {
     }
 
     fn reference_total(&self, chunk: Chunk) -> Total {
-        let Some(Reference { theta, totals, .. }) = &self.reference else { return Total::default() };
+        let Some(Reference { theta, totals, .. }) = &self.reference else {
+            return Total::default();
+        };
         *totals[chunk.index].get_or_init(|| {
             let total = self.prepare(Task::Value, theta, &[]).add_chunk(chunk, &mut []);
             if total.error.is_finite() { total } else { Total::default() }

@@ -62,7 +62,8 @@ impl Prepared<'_> {
     /// Overwrites `rows` with the outputs for whole blocks of `strips`.
     pub fn map_blocks(&self, strips: &[Strip], rows: &mut [Strip]) {
         let width = self.program.schedule.width;
-        let chunk = Chunk { index: 0, rows: strips.len() / width * BLOCK, dim: width, width, strips };
+        let chunk =
+            Chunk { index: 0, rows: strips.len() / width * BLOCK, dim: width, width, strips };
         self.run(chunk, &mut [], Sink::Rows(rows));
     }
 
@@ -152,13 +153,18 @@ impl Prepared<'_> {
     ) {
         match *kind {
             Kind::Total(op)
-                if weights.is_none() && elementwise::total(simd, tile, op, reads[0], writes[0]) => {}
-            Kind::Apply(op) | Kind::Total(op) => elementwise::apply(simd, tile, op, reads, writes[0]),
+                if weights.is_none() && elementwise::total(simd, tile, op, reads[0], writes[0]) => {
+            }
+            Kind::Apply(op) | Kind::Total(op) => {
+                elementwise::apply(simd, tile, op, reads, writes[0])
+            }
             Kind::Sum { linear } => {
                 let coefficients = &self.coefficients[*first..];
                 products::sum(simd, tile, coefficients, reads.split_at(linear), writes[0]);
             }
-            Kind::Matrix => products::matrix(simd, tile, &self.coefficients[*first..], reads, writes),
+            Kind::Matrix => {
+                products::matrix(simd, tile, &self.coefficients[*first..], reads, writes)
+            }
             Kind::Outer { left } => {
                 let (left, right) = reads.split_at(left);
                 let left = self.weigh(simd, tile, weights, left);
@@ -180,7 +186,8 @@ impl Prepared<'_> {
         let spare = &self.program.schedule.spare[..slots.len()];
         for (&slot, &target) in slots.iter().zip(spare) {
             for block in 0..BLOCKS {
-                let (weight, value) = (weights[block].pack(simd), tile.strip(slot, block).pack(simd));
+                let (weight, value) =
+                    (weights[block].pack(simd), tile.strip(slot, block).pack(simd));
                 tile.register(target)[block].set(elementwise::gate(weight, value));
             }
         }

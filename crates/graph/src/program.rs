@@ -83,7 +83,9 @@ fn evaluate(nodes: &[(Id, Node)], inputs: Inputs, values: &mut [f64]) {
             Node::Input(Input::Truth(index)) => inputs.truth[*index],
             Node::Input(Input::Size) => inputs.size,
             Node::Apply(op, operands) => op.of(operands.map(|id| values[id])),
-            Node::Sum(terms) => terms.iter().map(|&[c, a, b]| values[c] * values[a] * values[b]).sum(),
+            Node::Sum(terms) => {
+                terms.iter().map(|&[c, a, b]| values[c] * values[a] * values[b]).sum()
+            }
             _ => unreachable!("constants, columns and means are given"),
         };
     }

@@ -22,11 +22,15 @@ pub(crate) enum Kind {
     Total(Op),
     /// c₀ + Σ cᵢ·aᵢ + Σ cⱼ·aⱼ·bⱼ. It reads the `linear` aᵢ, and then the pairs. If an operand is
     /// left over, the sum is multiplied by it and by one more coefficient.
-    Sum { linear: usize },
+    Sum {
+        linear: usize,
+    },
     /// Several c₀ + Σ cᵢ·aᵢ of the same aᵢ. The coefficients lie by i, and then by sum.
     Matrix,
     /// Sums over the rows: each of the first `left` operands times each of the others.
-    Outer { left: usize },
+    Outer {
+        left: usize,
+    },
 }
 
 #[derive(Clone, Debug)]

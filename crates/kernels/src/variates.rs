@@ -5,8 +5,8 @@ use std::f64::consts::FRAC_PI_2;
 use fearless_simd::u64x8;
 use rand_pcg::Pcg64Dxsm;
 
-use crate::math::{exp_m1, ln_positive, sin_cos_octant};
 use crate::each;
+use crate::math::{exp_m1, ln_positive, sin_cos_octant};
 use crate::prelude::*;
 
 /// The multiplier of [`Pcg64Dxsm`], for both its state and its output.

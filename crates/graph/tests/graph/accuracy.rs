@@ -35,7 +35,8 @@ fn functions_match_their_definitions_everywhere() {
         let by_row = trace(1, 1, |theta, x| traced(&x[0]) * &theta[0]);
         let hoisted = trace(1, 1, |theta, x| traced(&theta[0]) * &x[0]);
         for x in sizes.into_iter().flat_map(|x| [x, -x]).chain([0.0, f64::NAN]) {
-            let found = [on_rows(&by_row, &[x]).value(&[1.0]), on_rows(&hoisted, &[1.0]).value(&[x])];
+            let found =
+                [on_rows(&by_row, &[x]).value(&[1.0]), on_rows(&hoisted, &[1.0]).value(&[x])];
             for (found, exact) in found.map(|found| (found, exact(x))) {
                 let is_same = found == exact || found.is_nan() && exact.is_nan();
                 assert!(is_same || (found / exact - 1.0).abs() < 5e-14, "{name}({x}) = {found}");

@@ -57,10 +57,21 @@ fn random_graphs_agree_with_finite_differences() {
         let theta = seed.child("theta").direction(8);
         let rows = graph.stream(&theta, 1 + 7 * case as usize, seed.child("rows"));
         let loss = Loss::new(graph, Arc::new(rows), false).relative_to(&[0.1; 8]);
-        if case == 291 { //DEBUG
-            let v = Seed::new(0).child("conformance").direction(8); let mut p = v.clone(); loss.curvature(&theta)(&v, &mut p);
-            for h in [1e-3,1e-4,1e-5,1e-6,1e-7,1e-8] { let [a,b]=[h,-h].map(|h| { let t: Vec<f64>=theta.iter().zip(&v).map(|(t,v)| t+h*v).collect(); let mut g=t.clone(); loss.gradient(&t,&mut g); g});
-              let fd: Vec<f64>=a.iter().zip(&b).map(|(a,b)|(a-b)/2./h).collect(); println!("h {h:e} gap {:e}", distance(&fd,&p)/norm(&p)); }
+        if case == 291 {
+            //DEBUG
+            let v = Seed::new(0).child("conformance").direction(8);
+            let mut p = v.clone();
+            loss.curvature(&theta)(&v, &mut p);
+            for h in [1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8] {
+                let [a, b] = [h, -h].map(|h| {
+                    let t: Vec<f64> = theta.iter().zip(&v).map(|(t, v)| t + h * v).collect();
+                    let mut g = t.clone();
+                    loss.gradient(&t, &mut g);
+                    g
+                });
+                let fd: Vec<f64> = a.iter().zip(&b).map(|(a, b)| (a - b) / 2. / h).collect();
+                println!("h {h:e} gap {:e}", distance(&fd, &p) / norm(&p));
+            }
         } //END
         check_objective(&loss, &theta).unwrap_or_else(|fault| panic!("case {case}: {fault}"));
     }

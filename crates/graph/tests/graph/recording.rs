@@ -21,7 +21,10 @@ fn all_spellings_of_a_dot_product_give_one_graph() {
 #[test]
 fn constants_fold() {
     let three = Builder::default().constant(3.0);
-    assert_eq!((three.square() + 7.0).sqrt().less(5.0).select(49.0 / &three, 0.0).value(), Some(49.0 / 3.0));
+    assert_eq!(
+        (three.square() + 7.0).sqrt().less(5.0).select(49.0 / &three, 0.0).value(),
+        Some(49.0 / 3.0)
+    );
 }
 
 #[test]
@@ -64,7 +67,8 @@ fn mistakes_are_named() {
     for (message, parts) in cases {
         let builder = Builder::default();
         let (mut theta, mut truth) = builder.parameters("w", &[]);
-        let leaves = [theta.remove(0), truth.remove(0), builder.fields(1).remove(0), builder.normal()];
+        let leaves =
+            [theta.remove(0), truth.remove(0), builder.fields(1).remove(0), builder.normal()];
         let (row, loss, penalty) = parts(&builder, leaves);
         let error = builder.finish(&row, &loss, penalty).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");

@@ -27,7 +27,8 @@ fn traced_gmm() -> Graph {
     let sign = 2.0 * builder.choice(&[builder.constant(0.5), builder.constant(0.5)]) - 1.0;
     let row: Vec<_> = truth.iter().map(|mean| &sign * mean + builder.normal()).collect();
     let x = builder.fields(4);
-    let exponent = |sign: f64| sum(&[0, 1, 2, 3].map(|j| (&x[j] - sign * &theta[j]).square())) / -2.0;
+    let exponent =
+        |sign: f64| sum(&[0, 1, 2, 3].map(|j| (&x[j] - sign * &theta[j]).square())) / -2.0;
     let constant = 2f64.ln() + 2.0 * std::f64::consts::TAU.ln();
     builder.finish(&row, &(constant - logsumexp(&[1.0, -1.0].map(exponent))), 0.0).unwrap()
 }
@@ -47,7 +48,8 @@ fn assert_same_iterates(graph: Graph, data: Data, built_in: &dyn Objective) {
     ];
     for (method, steps) in methods.iter().zip([200, 60, 30, 5, 5]) {
         let start = Seed::new(2).direction(4);
-        let [ours, theirs] = [&traced, built_in].map(|loss| Path::of(&**method, loss, &start, steps));
+        let [ours, theirs] =
+            [&traced, built_in].map(|loss| Path::of(&**method, loss, &start, steps));
         assert_eq!((ours.iterates.len(), theirs.iterates.len()), (steps + 1, steps + 1));
         for (ours, theirs) in ours.iterates.iter().zip(&theirs.iterates) {
             assert!(distance(ours, theirs) <= 1e-9 * norm(theirs), "{ours:?} {theirs:?}");
@@ -72,7 +74,8 @@ fn traced_models_conform() {
     for graph in [traced_glm(1.0, 0.0), traced_glm(1.0, 30.0), traced_gmm()] {
         let model = Traced::new(graph, |seed| seed.direction(4));
         check_model(&model).unwrap();
-        let halfway = |truth: &[f64], distance: f64, seed: Seed| seed.point_at(distance / 2.0, truth);
+        let halfway =
+            |truth: &[f64], distance: f64, seed: Seed| seed.point_at(distance / 2.0, truth);
         let model = model.with_error(distance_up_to_sign).with_start(halfway);
         check_model(&model).unwrap();
         assert_eq!(model.error(&[1.0; 4], &[-1.0; 4]), 0.0);

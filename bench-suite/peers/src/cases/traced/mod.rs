@@ -2,7 +2,7 @@ mod models;
 
 use std::sync::Arc;
 
-use flatrate_core::{Factory, Model, Objective, Route, Sampling, Seed};
+use flatrate_core::{Objective, Route, Sampling, Seed};
 use flatrate_graph::{Builder, Graph, Loss};
 use flatrate_harness::{Experiment, Overrides, Purpose};
 use flatrate_kernels::Rows;
@@ -72,7 +72,13 @@ struct Reply {
     others: Vec<Vec<f64>>,
 }
 
-fn pass(python: &mut Python, name: &str, graph: &Arc<Graph>, n: usize, work: String) -> Result<[Row; 2]> {
+fn pass(
+    python: &mut Python,
+    name: &str,
+    graph: &Arc<Graph>,
+    n: usize,
+    work: String,
+) -> Result<[Row; 2]> {
     let (rows, dense) = (draw(graph, n), n == SIZES[0].0);
     let [theta, vector] = [3, 4].map(|seed| point(graph, Seed::new(seed)));
     let request = json!({ "model": name, "path": export(&rows, "rows")?, "width": graph.width(),
@@ -97,15 +103,9 @@ fn pass(python: &mut Python, name: &str, graph: &Arc<Graph>, n: usize, work: Str
 
 fn sweep(python: &mut Python, name: &str, graph: Arc<Graph>, work: String) -> Result<[Row; 2]> {
     let truth = point(&graph, Seed::new(1));
-    let (model, mut registry) = (Traced::new(graph.clone(), move |_| truth.clone()), flatrate::registry());
-    registry.add_model_factory(Factory {
-        name: name.into(),
-        summary: work.clone(),
-        settings: Vec::new(),
-        other_settings: None,
-        fingerprint: graph.digest(),
-        construct: Box::new(move |_| Ok(Box::new(model.clone()) as Box<dyn Model>)),
-    });
+    let (model, mut registry) =
+        (Traced::new(graph.clone(), move |_| truth.clone()), flatrate::registry());
+    registry.add_model_factory(model.into_factory(name, &work));
     let text = format!(
         "seed = 1\ntrials = {TRIALS}\nn = [1024, 4096, 16384, 65536]\nmodel = {{ name = '{name}' }}\n\
          protocol = {{ start = 0.5, holdout = 0.1, radius = '0.01' }}\n\
@@ -123,13 +123,15 @@ fn sweep(python: &mut Python, name: &str, graph: Arc<Graph>, work: String) -> Re
             let rows = graph.stream(&trial.truth, rows, sampling.seed.child(part)).collect(false);
             export(&rows, &format!("{part}-{index}"))
         };
-        let parts = [file("training", sampling.training)?, file("validation", sampling.validation)?];
+        let parts =
+            [file("training", sampling.training)?, file("validation", sampling.validation)?];
         trials.push(json!({ "parts": parts, "start": trial.start, "truth": trial.truth }));
     }
     let request = json!({ "model": name, "width": graph.width(), "variates": graph.variates().len(),
         "eta": ETA, "steps": STEPS, "trials": trials });
     let timing = python.call("traced.sweep", request)?;
-    let ours = Row::ours(work, time_once(&experiment)?.min(time_once(&experiment)?) / TRIALS as f64);
+    let ours =
+        Row::ours(work, time_once(&experiment)?.min(time_once(&experiment)?) / TRIALS as f64);
     Ok([ours.clone(), ours.peer(&timing, &errors, AGREEMENT, 1.0)?])
 }
 

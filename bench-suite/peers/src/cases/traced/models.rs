@@ -77,7 +77,9 @@ fn full_mixture(builder: &Builder) -> Result<Graph, GraphError> {
     let (component, z) = (builder.choice(&softmax(&true_logits)), normals(builder, 4));
     let gaps = [0, 1, 2].map(|k| {
         (0..4).fold(Vec::new(), |mut gap, i| {
-            gap.push((&z[i] - below(&true_lower, k, i, &gap)) / true_log_diagonals[4 * k + i].exp());
+            gap.push(
+                (&z[i] - below(&true_lower, k, i, &gap)) / true_log_diagonals[4 * k + i].exp(),
+            );
             gap
         })
     });

@@ -22,10 +22,14 @@
 //! # Ok::<(), flatrate_graph::GraphError>(())
 //! ```
 
+mod fitting;
+
 use std::sync::Arc;
 
 use flatrate_core::vector::distance;
-use flatrate_core::{Model, Objective, Sample, Sampling, Seed};
+use flatrate_core::{
+    Criterion, Factory, Fault, Fittable, Model, Objective, Sample, Sampling, Seed,
+};
 use flatrate_graph::{Graph, Loss};
 
 /// Rows on which it is decided whether a reference point helps.
@@ -45,20 +49,29 @@ pub struct Traced {
     error: Arc<Error>,
     start: Option<Arc<Start>>,
     homogeneity: Option<(f64, f64)>,
+    criterion: Option<Criterion>,
     reference: Option<Vec<f64>>,
 }
 
 impl Traced {
     /// `truth` gives the [`Graph::dim`] true parameters of a trial, from its seed. It is called
-    /// once here.
+    /// once here, and a [`Fault`] is raised if it gives anything else.
     pub fn new(
         graph: impl Into<Arc<Graph>>,
         truth: impl Fn(Seed) -> Vec<f64> + Send + Sync + 'static,
     ) -> Self {
         let (graph, truth, error) = (graph.into(), Arc::new(truth), Arc::new(distance));
         let origin = vec![0.0; graph.dim()];
-        Self { graph, truth, error, start: None, homogeneity: None, reference: None }
-            .with_reference(origin)
+        Self {
+            graph,
+            truth,
+            error,
+            start: None,
+            homogeneity: None,
+            criterion: None,
+            reference: None,
+        }
+        .with_reference(origin)
     }
 
     /// Measures error by `error(theta, truth)` rather than by the distance.
@@ -79,22 +92,48 @@ impl Traced {
         Self { homogeneity: Some((alpha, gamma)), ..self }
     }
 
+    /// States what the loss is, for the standard errors of a fit. Otherwise it is least squares if
+    /// it is half the squared residual of the last field, and else a negative log-likelihood.
+    pub fn with_criterion(self, criterion: Criterion) -> Self {
+        Self { criterion: Some(criterion), ..self }
+    }
+
     /// Leaves out of values the loss at `theta` rather than at 0, so that they are most accurate
     /// near it. It is the same in all trials, and so tells a method nothing of a trial's truth.
     ///
     /// Where the loss there dwarfs that at a typical truth, nothing is left out.
     pub fn with_reference(self, theta: Vec<f64>) -> Self {
         let seed = Seed::new(0).child("pilot");
-        let rows = self.graph.stream(&self.truth(seed.child("truth")), PILOT_ROWS, seed);
+        let (theta, truth) = (self.checked("reference", theta), self.truth(seed.child("truth")));
+        let rows = self.graph.stream(&truth, PILOT_ROWS, seed);
         let pilot = Loss::new(self.graph.clone(), Arc::new(rows), false).relative_to(&theta);
         let constant = pilot.constant();
-        let whole = pilot.value(&self.truth(seed.child("truth"))) + constant;
-        Self { reference: (constant.abs() <= LARGEST_CONSTANT * whole.abs()).then_some(theta), ..self }
+        let whole = pilot.value(&truth) + constant;
+        Self {
+            reference: (constant.abs() <= LARGEST_CONSTANT * whole.abs()).then_some(theta),
+            ..self
+        }
     }
 
-    /// The graph that it was made from.
-    pub fn graph(&self) -> &Arc<Graph> {
-        &self.graph
+    /// Its entry in a registry, with no settings. The fingerprint is the graph's digest; add to it
+    /// if the closures can change while the program does not.
+    pub fn into_factory(self, name: &str, summary: &str) -> Factory<dyn Model> {
+        Factory {
+            name: name.into(),
+            summary: summary.into(),
+            settings: Vec::new(),
+            other_settings: None,
+            fingerprint: self.graph.digest(),
+            construct: Box::new(move |_| Ok(Box::new(self.clone()) as Box<dyn Model>)),
+        }
+    }
+
+    /// A `theta` that the user gave as its `role`, once it is seen to fit the graph.
+    fn checked(&self, role: &str, theta: Vec<f64>) -> Vec<f64> {
+        if theta.len() != self.dim() || theta.iter().any(|x| !x.is_finite()) {
+            Fault::fail(format!("the {role} must be {} finite number(s): {theta:?}", self.dim()));
+        }
+        theta
     }
 }
 
@@ -104,7 +143,7 @@ impl Model for Traced {
     }
 
     fn truth(&self, seed: Seed) -> Vec<f64> {
-        (self.truth)(seed)
+        self.checked("truth", (self.truth)(seed))
     }
 
     fn sample(&self, truth: &[f64], sampling: &Sampling) -> Sample {
@@ -130,9 +169,14 @@ impl Model for Traced {
 
     fn start(&self, truth: &[f64], distance: f64, seed: Seed) -> Vec<f64> {
         match &self.start {
-            Some(start) => start(truth, distance, seed),
+            Some(start) => self.checked("start", start(truth, distance, seed)),
             None => seed.point_at(distance, truth),
         }
+    }
+
+    fn fitting(&self) -> Option<Box<dyn Fittable>> {
+        let criterion = self.criterion();
+        Some(Box::new(self.clone().with_criterion(criterion)))
     }
 
     fn homogeneity(&self) -> Option<(f64, f64)> {
