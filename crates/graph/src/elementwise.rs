@@ -8,7 +8,7 @@ use crate::schedule::Slot;
 use crate::tile::{BLOCKS, Tile, by_block};
 
 /// The vectors that [`each!`] goes through.
-const N: usize = VECTORS;
+pub(crate) const N: usize = VECTORS;
 
 #[inline(always)]
 pub(crate) fn apply<S: Simd>(simd: S, tile: &mut Tile, op: Op, reads: &[Slot], target: Slot) {
@@ -71,55 +71,6 @@ pub(crate) fn apply<S: Simd>(simd: S, tile: &mut Tile, op: Op, reads: &[Slot], t
     }
 }
 
-/// Writes numbers with the same total as a [logarithm](Op::is_logarithm), for the price of one
-/// logarithm of a product. Returns `false`, having written nothing, if that would be inaccurate.
-#[inline(always)]
-pub(crate) fn total<S: Simd>(simd: S, tile: &mut Tile, op: Op, read: Slot, target: Slot) -> bool {
-    let (strips, zero) = (tile.get(read), Pack::<S>::splat(simd, 0.0));
-    let (mut product, mut linear, mut inside) = (zero, zero, true);
-    // The factors of a lane multiply to within 10^±288.
-    let logarithm = match op {
-        Op::Ln => {
-            product = product + 1.0;
-            for strip in strips {
-                inside &= within(strip.pack(simd), 1e-18, 1e18);
-                product = product * strip.pack(simd);
-            }
-            let Pack([a, b, c, d]) = product;
-            math::ln_positive(Pack([(a * b) * (c * d)])).0[0]
-        }
-        Op::Ln1p | Op::Softplus => {
-            for strip in strips {
-                let mut a = strip.pack(simd);
-                if op == Op::Softplus {
-                    linear = linear + each!(a => a.max(0.0));
-                    a = native::exp(-a.abs());
-                }
-                // Less 1, so that small terms keep their digits.
-                inside &= within(a, -0.01, 1e18);
-                product = product.mul_add(a, product + a);
-            }
-            let Pack([a, b, c, d]) = product;
-            let (a, b) = (a.mul_add(b, a + b), c.mul_add(d, c + d));
-            math::ln_1p(Pack([a.mul_add(b, a + b)])).0[0]
-        }
-        _ => {
-            let mut sum = zero.0[0];
-            for strip in strips {
-                sum += math::ln_cosh_sum(strip.pack(simd));
-            }
-            sum
-        }
-    };
-    if inside {
-        // Spread evenly, so that what is added to them is rounded no more than usual.
-        let Pack([a, b, c, d]) = linear;
-        let share = (logarithm + ((a + b) + (c + d))) / (BLOCKS * VECTORS) as f64;
-        tile.store(target, [Pack([share; VECTORS]); BLOCKS]);
-    }
-    inside
-}
-
 /// a·b, but 0 where a is 0, whatever b is.
 #[inline(always)]
 pub(crate) fn gate<S: Simd>(a: Pack<S>, b: Pack<S>) -> Pack<S> {
@@ -128,7 +79,7 @@ pub(crate) fn gate<S: Simd>(a: Pack<S>, b: Pack<S>) -> Pack<S> {
 
 /// Whether all numbers lie strictly between the bounds.
 #[inline(always)]
-fn within<S: Simd>(Pack(vectors): Pack<S>, low: f64, high: f64) -> bool {
+pub(crate) fn within<S: Simd>(Pack(vectors): Pack<S>, low: f64, high: f64) -> bool {
     let mut inside = vectors[0].simd_gt(low) & vectors[0].simd_lt(high);
     for k in 1..N {
         inside = inside & vectors[k].simd_gt(low) & vectors[k].simd_lt(high);

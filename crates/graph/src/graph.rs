@@ -6,10 +6,9 @@ use sha2::{Digest, Sha256};
 
 use crate::builder::Tape;
 use crate::fuse::fuse;
-use crate::nodes::{Id, Input, Node, Nodes, ONE, ZERO};
+use crate::nodes::{Id, Input, Node, Nodes, ONE, Term, ZERO};
 use crate::op::Op;
 use crate::program::Program;
-use crate::schedule::Outputs;
 use crate::{Block, GraphError, Variate};
 
 /// Up to this product of parameters and nodes, the whole Hessian is one program.
@@ -33,7 +32,7 @@ pub struct Graph {
 pub(crate) enum Task {
     /// The outputs are the row's fields.
     Draw,
-    /// The output is the part of the loss that varies by row. The results are the part that is a
+    /// The total is the part of the loss that varies by row. The results are the part that is a
     /// constant, and the rest.
     Value,
     Gradient,
@@ -123,15 +122,15 @@ impl Graph {
 
     fn compile(&self, task: Task) -> Program {
         let (mut nodes, objective) = (self.nodes.clone(), self.objective);
-        let (mut total, mut results) = (None, Vec::new());
+        let (mut totals, mut results) = (Vec::new(), Vec::new());
         if matches!(task, Task::Value | Task::ValueGradient) {
             let (by_row, shared) = split(&mut nodes, objective, Nodes::is_row);
             let (rest, constant) = split(&mut nodes, shared, |nodes, id| nodes.value(id).is_none());
-            (total, results) = (Some(by_row), vec![constant, rest]);
+            (totals, results) = (logarithms_apart(&mut nodes, by_row), vec![constant, rest]);
         }
         match task {
             Task::Draw => {
-                return Program::new(&nodes, Outputs::Rows(&self.row), &[], self.variates.len());
+                return Program::new(&nodes, &self.row, &[], &[], self.variates.len());
             }
             Task::Value => {}
             Task::Gradient | Task::ValueGradient => {
@@ -149,7 +148,7 @@ impl Graph {
                 }
             }
         }
-        Program::new(&nodes, Outputs::Total(total), &results, self.width())
+        Program::new(&nodes, &[], &totals, &results, self.width())
     }
 }
 
@@ -163,6 +162,19 @@ fn split(nodes: &mut Nodes, id: Id, varies: fn(&Nodes, Id) -> bool) -> (Id, Id) 
             (nodes.sum(&terms), offset)
         }
     }
+}
+
+/// A node as a sum of coefficients times nodes. Each logarithm stands alone, since its total is
+/// cheaper than its values.
+fn logarithms_apart(nodes: &mut Nodes, id: Id) -> Vec<[Id; 2]> {
+    let terms = Some(nodes.terms(id)).filter(|terms| !terms.is_empty());
+    let (mut apart, rest): (Vec<Term>, Vec<Term>) = (terms.unwrap_or(&[[ONE, id, ONE]]).iter())
+        .partition(|&&[_, a, b]| b == ONE && matches!(nodes[a], Node::Apply(op, _) if op.is_logarithm()));
+    match nodes.sum(&rest) {
+        ZERO => {}
+        rest => apart.push([ONE, rest, ONE]),
+    }
+    apart.into_iter().map(|[coefficient, node, _]| [coefficient, node]).collect()
 }
 
 fn check(tape: &Tape, row: &[Id], loss: Id, penalty: Id) -> Result<(), String> {

@@ -34,6 +34,7 @@ mod products;
 mod program;
 mod schedule;
 mod tile;
+mod total;
 
 pub use builder::{Block, Builder, Variate};
 pub use error::{GraphError, Limit};

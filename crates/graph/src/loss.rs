@@ -8,13 +8,11 @@ use flatrate_kernels::{Chunk, Pass, Source};
 
 use crate::Graph;
 use crate::graph::Task;
-use crate::machine::Total;
 use crate::program::{Inputs, Prepared};
+use crate::total::Total;
 
 /// The points that share one trip over the rows.
 const POINTS: usize = 64;
-/// Rows of up to this size stay in cache from pass to pass.
-const CACHED_BYTES: f64 = 1e6;
 
 /// The mean of a graph's loss over some rows, plus its penalty.
 pub struct Loss {
@@ -66,9 +64,7 @@ impl Loss {
     fn prepare(&self, task: Task, theta: &[f64], tangent: &[f64]) -> Prepared<'_> {
         assert_eq!(theta.len(), self.dim(), "θ has the wrong dimension");
         let inputs = Inputs { theta, tangent, truth: &[], size: self.size };
-        let mut prepared = self.graph.program(task).prepare(inputs);
-        prepared.prefetches = self.source.shape().bytes() > CACHED_BYTES;
-        prepared
+        self.graph.program(task).prepare(inputs)
     }
 
     fn reference_total(&self, chunk: Chunk) -> Total {

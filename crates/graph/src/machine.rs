@@ -9,54 +9,20 @@ use flatrate_kernels::{Chunk, native};
 use crate::program::Prepared;
 use crate::schedule::{Instruction, Kind, Schedule, Slot};
 use crate::tile::{BLOCKS, Register, Tile, by_block};
+use crate::total::{Accumulator, Total};
 use crate::{elementwise, products};
 
 thread_local! {
     static REGISTERS: Cell<Vec<Register>> = const { Cell::new(Vec::new()) };
 }
 
-/// A sum and its rounding error, so that two that nearly cancel still have an accurate difference.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Total {
-    pub rounded: f64,
-    pub error: f64,
-}
-
-impl Total {
-    pub fn minus(self, other: Self) -> f64 {
-        let error = if self.rounded.is_finite() { self.error - other.error } else { 0.0 };
-        (self.rounded - other.rounded) + error
-    }
-}
-
-/// Knuth's two-sum: a + b, and what rounding it lost.
-#[inline(always)]
-fn two_sum<T>(a: T, b: T) -> (T, T)
-where
-    T: Copy + std::ops::Add<Output = T> + std::ops::Sub<Output = T>,
-{
-    let sum = a + b;
-    let from_b = sum - a;
-    (sum, (a - (sum - from_b)) + (b - from_b))
-}
-
 /// What each row of a tile counts for in the sums, unless all count for 1.
 type Weights<'a> = Option<&'a [&'a Strip; BLOCKS]>;
 
-/// What becomes of the outputs of each row.
-enum Sink<'a> {
-    /// The first is added up.
-    Total(&'a mut Total),
-    /// All are stored, block after block.
-    Rows(&'a mut [Strip]),
-}
-
 impl Prepared<'_> {
-    /// Adds the chunk's part of each mean to `sums`, and returns the total of the output.
+    /// Adds the chunk's part of each mean to `sums`, and returns its total.
     pub fn add_chunk(&self, chunk: Chunk, sums: &mut [f64]) -> Total {
-        let mut total = Total::default();
-        self.run(chunk, sums, Sink::Total(&mut total));
-        total
+        self.run(chunk, sums, &mut [])
     }
 
     /// Overwrites `rows` with the outputs for whole blocks of `strips`.
@@ -64,18 +30,19 @@ impl Prepared<'_> {
         let width = self.program.schedule.width;
         let chunk =
             Chunk { index: 0, rows: strips.len() / width * BLOCK, dim: width, width, strips };
-        self.run(chunk, &mut [], Sink::Rows(rows));
+        self.run(chunk, &mut [], rows);
     }
 
-    fn run(&self, chunk: Chunk, sums: &mut [f64], sink: Sink) {
+    fn run(&self, chunk: Chunk, sums: &mut [f64], rows: &mut [Strip]) -> Total {
         let Schedule { width, registers: count, broadcasts, .. } = &self.program.schedule;
         let mut registers = REGISTERS.take();
         registers.resize(registers.len().max(*count), [Strip::ZERO; BLOCKS]);
         for &(slot, index) in broadcasts {
             registers[slot - width] = [Strip([self.coefficients[index]; BLOCK]); BLOCKS];
         }
-        dispatch!(simd => self.run_tiles(simd, chunk, &mut registers, sums, sink));
+        let total = dispatch!(simd => self.run_tiles(simd, chunk, &mut registers, sums, rows));
         REGISTERS.set(registers);
+        total
     }
 
     #[inline(always)]
@@ -85,11 +52,11 @@ impl Prepared<'_> {
         chunk: Chunk,
         registers: &mut [Register],
         sums: &mut [f64],
-        mut sink: Sink,
-    ) {
+        rows: &mut [Strip],
+    ) -> Total {
         let schedule = &self.program.schedule;
-        let (width, outputs, zero) = (schedule.width, &schedule.outputs[..], splat(simd, 0.0));
-        let (mut lanes, mut total, mut error) = (vec![zero; sums.len()], zero, zero);
+        let (width, outputs) = (schedule.width, &schedule.outputs[..]);
+        let (mut lanes, mut total) = (vec![splat(simd, 0.0); sums.len()], Accumulator::new(simd));
         let (last, padded) = (chunk.rows.div_ceil(BLOCK) - 1, last_block(chunk));
         let fetches = (BLOCKS * width).div_ceil(schedule.instructions.len().max(1));
         for first in (0..=last).step_by(BLOCKS) {
@@ -104,42 +71,24 @@ impl Prepared<'_> {
             let weights = (chunk.rows < (first + BLOCKS) * BLOCK).then_some(&masks);
             let tile = &mut Tile::new(blocks, registers);
             let mut ahead = chunk.strips.as_ptr().wrapping_add((first + BLOCKS) * width);
-            let mut left = if self.prefetches { BLOCKS * width } else { 0 };
+            let mut left = BLOCKS * width;
             for instruction in &schedule.instructions {
                 // Memory delivers the next tile while this one is computed.
                 for _ in 0..fetches.min(left) {
                     native::prefetch(simd, ahead);
                     (ahead, left) = (ahead.wrapping_add(1), left - 1);
                 }
-                self.execute(simd, instruction, tile, weights, &mut lanes);
+                self.execute(simd, instruction, tile, weights, &mut lanes, &mut total);
             }
-            match &mut sink {
-                Sink::Total(_) if outputs.is_empty() => {}
-                Sink::Total(_) => {
-                    let output = self.weigh(simd, tile, weights, outputs)[0];
-                    for Pack([a, b, c, d]) in tile.load(simd, output) {
-                        let (sum, lost) = two_sum(total, (a + b) + (c + d));
-                        (total, error) = (sum, error + lost);
-                    }
-                }
-                Sink::Rows(rows) => {
-                    for block in 0..BLOCKS.min(last + 1 - first) {
-                        let row = &mut rows[(first + block) * outputs.len()..];
-                        for (strip, &output) in row.iter_mut().zip(outputs) {
-                            strip.set(tile.strip(output, block).pack(simd));
-                        }
-                    }
+            for (column, &output) in outputs.iter().enumerate() {
+                for block in 0..BLOCKS.min(last + 1 - first) {
+                    let strip = &mut rows[(first + block) * outputs.len() + column];
+                    strip.set(tile.strip(output, block).pack(simd));
                 }
             }
         }
         add_lanes(sums, &lanes);
-        if let Sink::Total(sink) = sink {
-            sink.error += error.reduce_sum();
-            for lane in total.to_array() {
-                let (rounded, lost) = two_sum(sink.rounded, lane);
-                *sink = Total { rounded, error: sink.error + lost };
-            }
-        }
+        total.finish()
     }
 
     #[inline(always)]
@@ -150,13 +99,24 @@ impl Prepared<'_> {
         tile: &mut Tile,
         weights: Weights,
         lanes: &mut [F64s<S>],
+        total: &mut Accumulator<S>,
     ) {
         match *kind {
-            Kind::Total(op)
-                if weights.is_none() && elementwise::total(simd, tile, op, reads[0], writes[0]) => {
-            }
-            Kind::Apply(op) | Kind::Total(op) => {
-                elementwise::apply(simd, tile, op, reads, writes[0])
+            Kind::Total(Some(op))
+                if weights.is_none() && total.add_logarithms(op, self.coefficients[*first], tile.get(reads[0])) => {}
+            // One arm, so that the code for all operations stands once.
+            Kind::Apply(_) | Kind::Total(_) => {
+                let mut slots = &reads[..1];
+                if let Kind::Apply(op) | Kind::Total(Some(op)) = *kind {
+                    slots = if writes.is_empty() { &self.program.schedule.spare[..1] } else { writes };
+                    elementwise::apply(simd, tile, op, reads, slots[0]);
+                }
+                if let Kind::Total(_) = kind {
+                    let slot = self.weigh(simd, tile, weights, slots)[0];
+                    for strip in tile.get(slot) {
+                        total.add(self.coefficients[*first], strip.pack(simd));
+                    }
+                }
             }
             Kind::Sum { linear } => {
                 let coefficients = &self.coefficients[*first..];

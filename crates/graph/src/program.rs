@@ -2,7 +2,7 @@
 
 use crate::fuse::fuse;
 use crate::nodes::{Id, Input, Node, Nodes, Stage};
-use crate::schedule::{Outputs, Schedule};
+use crate::schedule::Schedule;
 
 /// The values of the [`Input`]s that are the same for all rows.
 #[derive(Clone, Copy, Default)]
@@ -27,29 +27,24 @@ pub(crate) struct Program {
 pub(crate) struct Prepared<'a> {
     pub program: &'a Program,
     pub coefficients: Vec<f64>,
-    /// Whether the rows come from beyond the second-level cache.
-    pub prefetches: bool,
     values: Vec<f64>,
 }
 
 impl Program {
-    /// Computes `outputs` for each row of `width` columns, and then `results`, which are free of
-    /// the row.
-    pub fn new(nodes: &Nodes, outputs: Outputs, results: &[Id], width: usize) -> Self {
-        let mut roots = [outputs.nodes(), results].concat();
+    /// On rows of `width` columns, computes `outputs` for each row and the sum of `totals`, which
+    /// are pairs of a coefficient and a node. Then it computes `results`, which are free of the row.
+    pub fn new(nodes: &Nodes, outputs: &[Id], totals: &[[Id; 2]], results: &[Id], width: usize) -> Self {
+        let mut roots = [outputs, totals.as_flattened(), results].concat();
         let nodes = fuse(nodes, &mut roots);
-        let (live, (copies, results)) = (nodes.live(&roots), roots.split_at(outputs.nodes().len()));
-        let outputs = match outputs {
-            Outputs::Rows(_) => Outputs::Rows(copies),
-            Outputs::Total(_) => Outputs::Total(copies.first().copied()),
-        };
+        let (live, (outputs, rest)) = (nodes.live(&roots), roots.split_at(outputs.len()));
+        let (totals, results) = rest.split_at(2 * totals.len());
         let at = |stage| {
             let ids = live.iter().filter(|&&id| nodes.stage(id) == stage);
             let computed = ids.filter(|&&id| !matches!(nodes[id], Node::Mean(_)));
             computed.map(|&id| (id, nodes[id].clone())).collect()
         };
         Self {
-            schedule: Schedule::new(&nodes, &live, outputs, width),
+            schedule: Schedule::new(&nodes, &live, outputs, totals.as_chunks().0, width),
             constants: (0..nodes.len()).map(|id| nodes.value(id).unwrap_or(f64::NAN)).collect(),
             before: at(Stage::Before),
             after: at(Stage::After),
@@ -61,7 +56,7 @@ impl Program {
         let mut values = self.constants.clone();
         evaluate(&self.before, inputs, &mut values);
         let coefficients = self.schedule.coefficients.iter().map(|&id| values[id]).collect();
-        Prepared { program: self, coefficients, prefetches: false, values }
+        Prepared { program: self, coefficients, values }
     }
 }
 

@@ -18,8 +18,8 @@ pub(crate) type Slot = usize;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Kind {
     Apply(Op),
-    /// A logarithm of which only the total over the rows matters.
-    Total(Op),
+    /// Adds to the total a coefficient times its operand, or times this logarithm of it.
+    Total(Option<Op>),
     /// c₀ + Σ cᵢ·aᵢ + Σ cⱼ·aⱼ·bⱼ. It reads the `linear` aᵢ, and then the pairs. If an operand is
     /// left over, the sum is multiplied by it and by one more coefficient.
     Sum {
@@ -40,38 +40,6 @@ pub(crate) struct Instruction {
     pub writes: Vec<Slot>,
     /// Its first coefficient or, for [`Kind::Outer`], its first sum.
     pub first: usize,
-}
-
-/// What a pass yields beside its means.
-#[derive(Clone, Copy)]
-pub(crate) enum Outputs<'a> {
-    /// These nodes, for each row.
-    Rows(&'a [Id]),
-    /// The total of this node over the rows, if there is one.
-    Total(Option<Id>),
-}
-
-impl Outputs<'_> {
-    pub fn nodes(&self) -> &[Id] {
-        match self {
-            Self::Rows(nodes) => nodes,
-            Self::Total(node) => node.as_slice(),
-        }
-    }
-
-    /// For each node, whether it is only ever scaled and added into the total.
-    fn only_totalled(self, nodes: &Nodes, live: &[Id]) -> Vec<bool> {
-        let mut totalled = vec![matches!(self, Self::Total(_)); nodes.len()];
-        for &id in live.iter().rev() {
-            if totalled[id] && matches!(nodes[id], Node::Sum(_)) {
-                let pairs = nodes.terms(id).iter().filter(|term| term[2] != ONE);
-                pairs.flatten().for_each(|&factor| totalled[factor] = false);
-            } else {
-                nodes[id].operands().iter().for_each(|&operand| totalled[operand] = false);
-            }
-        }
-        totalled
-    }
 }
 
 fn is_matrix_row(nodes: &Nodes, id: Id) -> bool {
@@ -103,29 +71,37 @@ pub(crate) struct Schedule {
     pub outputs: Vec<Slot>,
     /// The columns of the data.
     pub width: usize,
-    /// Registers for operands times the rows' weights.
+    /// Registers that hold nothing from one instruction to the next.
     pub spare: Vec<Slot>,
     pub registers: usize,
 }
 
 impl Schedule {
-    /// Computes `outputs`, and the means among `live`.
-    pub fn new(nodes: &Nodes, live: &[Id], outputs: Outputs, width: usize) -> Self {
-        let mut schedule = Self { width, outputs: outputs.nodes().to_vec(), ..Self::default() };
-        let totalled = outputs.only_totalled(nodes, live);
+    /// Computes `outputs`, the sum of `totals`, and the means among `live`.
+    pub fn new(nodes: &Nodes, live: &[Id], outputs: &[Id], totals: &[[Id; 2]], width: usize) -> Self {
+        let mut schedule = Self { width, outputs: outputs.to_vec(), ..Self::default() };
         // Until registers are assigned, slots are nodes. Each instruction has its node's place.
         let mut placed = Vec::new();
         let mut matrices = BTreeMap::<Vec<Id>, Vec<Id>>::new();
         let mut partners = BTreeMap::<Id, BTreeMap<Id, Id>>::new();
-        let (uses, mut is_merged) = (nodes.uses(live, outputs.nodes()), vec![false; nodes.len()]);
+        let (uses, mut is_merged) = (nodes.uses(live, &[outputs, totals.as_flattened()].concat()), vec![false; nodes.len()]);
+        let mut totalling = Vec::new();
+        for &[coefficient, id] in totals {
+            let (op, read) = match nodes[id] {
+                Node::Apply(op, [a, ..]) if op.is_logarithm() && uses[id] == 1 => (Some(op), a),
+                _ => (None, id),
+            };
+            is_merged[id] = op.is_some();
+            let (kind, first) = (Kind::Total(op), schedule.coefficients.len());
+            schedule.coefficients.push(coefficient);
+            totalling.push((id, Instruction { kind, reads: vec![read], writes: vec![], first }));
+        }
         for &id in live.iter().rev() {
             match &nodes[id] {
                 &Node::Mean([a, b]) => _ = partners.entry(a).or_default().insert(b, id),
                 _ if !nodes.is_row(id) || is_merged[id] => {}
                 node @ &Node::Apply(op, _) => {
-                    let is_total = op.is_logarithm() && totalled[id];
-                    let kind = if is_total { Kind::Total(op) } else { Kind::Apply(op) };
-                    let reads = node.operands().to_vec();
+                    let (kind, reads) = (Kind::Apply(op), node.operands().to_vec());
                     placed.push((id, Instruction { kind, reads, writes: vec![id], first: 0 }));
                 }
                 Node::Sum(_) if is_matrix_row(nodes, id) => {
@@ -154,6 +130,7 @@ impl Schedule {
             }));
         }
         placed.extend(schedule.outer_products(&partners));
+        placed.extend(totalling);
         placed.sort_by_key(|&(place, _)| place);
         schedule.instructions = placed.into_iter().map(|(_, instruction)| instruction).collect();
         schedule.assign_registers(nodes);

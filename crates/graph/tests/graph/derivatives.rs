@@ -15,7 +15,8 @@ fn random_loss(seed: Seed, theta: &[Expr], x: &[Expr]) -> Expr {
     for _ in 0..40 {
         let picks: Vec<_> = (0..5).map(|_| pool[below(pool.len())].clone()).collect();
         let (a, b, c) = (&picks[0], &picks[1], &picks[2]);
-        let positive = a.square() + 0.5;
+        // Unbounded squares would compound, until differences of the gradient were too coarse.
+        let positive = 2.0 * a.tanh().square() + 0.5;
         pool.push(match below(26) {
             0 => a + b,
             1 => a - 0.3 * b,
@@ -57,22 +58,6 @@ fn random_graphs_agree_with_finite_differences() {
         let theta = seed.child("theta").direction(8);
         let rows = graph.stream(&theta, 1 + 7 * case as usize, seed.child("rows"));
         let loss = Loss::new(graph, Arc::new(rows), false).relative_to(&[0.1; 8]);
-        if case == 291 {
-            //DEBUG
-            let v = Seed::new(0).child("conformance").direction(8);
-            let mut p = v.clone();
-            loss.curvature(&theta)(&v, &mut p);
-            for h in [1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8] {
-                let [a, b] = [h, -h].map(|h| {
-                    let t: Vec<f64> = theta.iter().zip(&v).map(|(t, v)| t + h * v).collect();
-                    let mut g = t.clone();
-                    loss.gradient(&t, &mut g);
-                    g
-                });
-                let fd: Vec<f64> = a.iter().zip(&b).map(|(a, b)| (a - b) / 2. / h).collect();
-                println!("h {h:e} gap {:e}", distance(&fd, &p) / norm(&p));
-            }
-        } //END
         check_objective(&loss, &theta).unwrap_or_else(|fault| panic!("case {case}: {fault}"));
     }
 }
