@@ -169,7 +169,9 @@ fn split(nodes: &mut Nodes, id: Id, varies: fn(&Nodes, Id) -> bool) -> (Id, Id) 
 fn logarithms_apart(nodes: &mut Nodes, id: Id) -> Vec<[Id; 2]> {
     let terms = Some(nodes.terms(id)).filter(|terms| !terms.is_empty());
     let (mut apart, rest): (Vec<Term>, Vec<Term>) = (terms.unwrap_or(&[[ONE, id, ONE]]).iter())
-        .partition(|&&[_, a, b]| b == ONE && matches!(nodes[a], Node::Apply(op, _) if op.is_logarithm()));
+        .partition(|&&[_, a, b]| {
+            b == ONE && matches!(nodes[a], Node::Apply(op, _) if op.is_logarithm())
+        });
     match nodes.sum(&rest) {
         ZERO => {}
         rest => apart.push([ONE, rest, ONE]),

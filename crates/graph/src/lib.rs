@@ -32,6 +32,7 @@ mod nodes;
 mod op;
 mod products;
 mod program;
+mod registers;
 mod schedule;
 mod tile;
 mod total;

@@ -103,12 +103,14 @@ impl Prepared<'_> {
     ) {
         match *kind {
             Kind::Total(Some(op))
-                if weights.is_none() && total.add_logarithms(op, self.coefficients[*first], tile.get(reads[0])) => {}
+                if weights.is_none()
+                    && total.add_logarithms(op, self.coefficients[*first], tile.get(reads[0])) => {}
             // One arm, so that the code for all operations stands once.
             Kind::Apply(_) | Kind::Total(_) => {
                 let mut slots = &reads[..1];
                 if let Kind::Apply(op) | Kind::Total(Some(op)) = *kind {
-                    slots = if writes.is_empty() { &self.program.schedule.spare[..1] } else { writes };
+                    slots =
+                        if writes.is_empty() { &self.program.schedule.spare[..1] } else { writes };
                     elementwise::apply(simd, tile, op, reads, slots[0]);
                 }
                 if let Kind::Total(_) = kind {

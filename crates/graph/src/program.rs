@@ -33,7 +33,13 @@ pub(crate) struct Prepared<'a> {
 impl Program {
     /// On rows of `width` columns, computes `outputs` for each row and the sum of `totals`, which
     /// are pairs of a coefficient and a node. Then it computes `results`, which are free of the row.
-    pub fn new(nodes: &Nodes, outputs: &[Id], totals: &[[Id; 2]], results: &[Id], width: usize) -> Self {
+    pub fn new(
+        nodes: &Nodes,
+        outputs: &[Id],
+        totals: &[[Id; 2]],
+        results: &[Id],
+        width: usize,
+    ) -> Self {
         let mut roots = [outputs, totals.as_flattened(), results].concat();
         let nodes = fuse(nodes, &mut roots);
         let (live, (outputs, rest)) = (nodes.live(&roots), roots.split_at(outputs.len()));

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::nodes::{Id, Input, Node, Nodes, ONE};
+use crate::nodes::{Id, Node, Nodes, ONE};
 use crate::op::Op;
 
 /// The most sums that one [`Kind::Matrix`] keeps in the processor's registers.
 const MATRIX_ROWS: usize = 6;
 /// The most factors on either side of a [`Kind::Outer`].
-const OUTER_SIDE: usize = 4;
+pub(crate) const OUTER_SIDE: usize = 4;
 /// Fewer terms than this gain nothing from a matrix product.
 const MATRIX_TERMS: usize = 4;
 
@@ -78,13 +78,22 @@ pub(crate) struct Schedule {
 
 impl Schedule {
     /// Computes `outputs`, the sum of `totals`, and the means among `live`.
-    pub fn new(nodes: &Nodes, live: &[Id], outputs: &[Id], totals: &[[Id; 2]], width: usize) -> Self {
+    pub fn new(
+        nodes: &Nodes,
+        live: &[Id],
+        outputs: &[Id],
+        totals: &[[Id; 2]],
+        width: usize,
+    ) -> Self {
         let mut schedule = Self { width, outputs: outputs.to_vec(), ..Self::default() };
         // Until registers are assigned, slots are nodes. Each instruction has its node's place.
         let mut placed = Vec::new();
         let mut matrices = BTreeMap::<Vec<Id>, Vec<Id>>::new();
         let mut partners = BTreeMap::<Id, BTreeMap<Id, Id>>::new();
-        let (uses, mut is_merged) = (nodes.uses(live, &[outputs, totals.as_flattened()].concat()), vec![false; nodes.len()]);
+        let (uses, mut is_merged) = (
+            nodes.uses(live, &[outputs, totals.as_flattened()].concat()),
+            vec![false; nodes.len()],
+        );
         let mut totalling = Vec::new();
         for &[coefficient, id] in totals {
             let (op, read) = match nodes[id] {
@@ -178,41 +187,5 @@ impl Schedule {
             }
         }
         placed
-    }
-
-    /// A register is reused as soon as its last reader has run, so that few need stay in cache.
-    fn assign_registers(&mut self, nodes: &Nodes) {
-        const FOREVER: usize = usize::MAX;
-        let (mut slots, mut last_read) = (vec![None; nodes.len()], vec![0; nodes.len()]);
-        let mut unused = self.width..;
-        let steps = self.instructions.iter().enumerate();
-        let reads = steps.flat_map(|(step, this)| this.reads.iter().map(move |&id| (step, id)));
-        for (step, id) in reads.chain(self.outputs.iter().map(|&id| (FOREVER, id))) {
-            if let Node::Input(Input::Field(column) | Input::Variate(column)) = nodes[id] {
-                slots[id] = Some(column);
-            } else if !nodes.is_row(id) && slots[id].is_none() {
-                slots[id] = unused.next();
-                self.broadcasts.push((unused.start - 1, self.coefficients.len()));
-                self.coefficients.push(id);
-            }
-            last_read[id] = if slots[id].is_some() { FOREVER } else { step };
-        }
-        let mut free = Vec::new();
-        for (step, instruction) in self.instructions.iter_mut().enumerate() {
-            for read in &mut instruction.reads {
-                let id = std::mem::replace(read, slots[*read].expect("operands come first"));
-                if last_read[id] == step {
-                    last_read[id] = FOREVER;
-                    free.push(*read);
-                }
-            }
-            for write in &mut instruction.writes {
-                let slot = free.pop().or_else(|| unused.next()).expect("the range is endless");
-                slots[std::mem::replace(write, slot)] = Some(slot);
-            }
-        }
-        self.outputs.iter_mut().for_each(|id| *id = slots[*id].expect("outputs are live"));
-        self.spare = unused.by_ref().take(OUTER_SIDE).collect();
-        self.registers = unused.start - self.width;
     }
 }
