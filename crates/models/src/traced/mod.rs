@@ -24,7 +24,7 @@
 
 mod fitting;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use flatrate_core::vector::distance;
 use flatrate_core::{
@@ -50,12 +50,13 @@ pub struct Traced {
     start: Option<Arc<Start>>,
     homogeneity: Option<(f64, f64)>,
     criterion: Option<Criterion>,
-    reference: Option<Vec<f64>>,
+    reference: Vec<f64>,
+    uses_reference: OnceLock<bool>,
 }
 
 impl Traced {
-    /// `truth` gives the [`Graph::dim`] true parameters of a trial, from its seed. It is called
-    /// once here, and a [`Fault`] is raised if it gives anything else.
+    /// `truth` gives the [`Graph::dim`] true parameters of a trial, from its seed. Anything else
+    /// is a [`Fault`].
     pub fn new(
         graph: impl Into<Arc<Graph>>,
         truth: impl Fn(Seed) -> Vec<f64> + Send + Sync + 'static,
@@ -69,9 +70,9 @@ impl Traced {
             start: None,
             homogeneity: None,
             criterion: None,
-            reference: None,
+            reference: origin,
+            uses_reference: OnceLock::new(),
         }
-        .with_reference(origin)
     }
 
     /// Measures error by `error(theta, truth)` rather than by the distance.
@@ -103,16 +104,7 @@ impl Traced {
     ///
     /// Where the loss there dwarfs that at a typical truth, nothing is left out.
     pub fn with_reference(self, theta: Vec<f64>) -> Self {
-        let seed = Seed::new(0).child("pilot");
-        let (theta, truth) = (self.checked("reference", theta), self.truth(seed.child("truth")));
-        let rows = self.graph.stream(&truth, PILOT_ROWS, seed);
-        let pilot = Loss::new(self.graph.clone(), Arc::new(rows), false).relative_to(&theta);
-        let constant = pilot.constant();
-        let whole = pilot.value(&truth) + constant;
-        Self {
-            reference: (constant.abs() <= LARGEST_CONSTANT * whole.abs()).then_some(theta),
-            ..self
-        }
+        Self { reference: theta, uses_reference: OnceLock::new(), ..self }
     }
 
     /// Its entry in a registry, with no settings. The fingerprint is the graph's digest; add to it
@@ -126,6 +118,22 @@ impl Traced {
             fingerprint: self.graph.digest(),
             construct: Box::new(move |_| Ok(Box::new(self.clone()) as Box<dyn Model>)),
         }
+    }
+
+    /// Tries the model on rows that belong to no trial, and says whether the reference helps.
+    fn pilot(&self) -> bool {
+        let seed = Seed::new(0).child("pilot");
+        let truth = self.truth(seed.child("truth"));
+        let rows = self.graph.stream(&truth, PILOT_ROWS, seed).collect(false);
+        let mut numbers = (0..PILOT_ROWS).flat_map(|row| rows.row(row).enumerate());
+        if let Some((field, x)) = numbers.find(|(_, x)| !x.is_finite()) {
+            Fault::fail(format!("number {} of a drawn row is {x}; it must be finite", field + 1));
+        }
+        drop(numbers);
+        let reference = self.checked("reference", self.reference.clone());
+        let loss = Loss::new(self.graph.clone(), Arc::new(rows), false).relative_to(&reference);
+        let constant = loss.constant();
+        constant.abs() <= LARGEST_CONSTANT * (loss.value(&truth) + constant).abs()
     }
 
     /// A `theta` that the user gave as its `role`, once it is seen to fit the graph.
@@ -147,15 +155,13 @@ impl Model for Traced {
     }
 
     fn sample(&self, truth: &[f64], sampling: &Sampling) -> Sample {
+        let uses_reference = *self.uses_reference.get_or_init(|| self.pilot());
         let training = sampling.seed.child("training");
         crate::split_sample(sampling, |rows, seed| -> Box<dyn Objective> {
             let rows = self.graph.stream(truth, rows, seed).collect(sampling.parallel);
             let loss = Loss::new(self.graph.clone(), Arc::new(rows), sampling.parallel);
             let loss = if seed == training { loss } else { loss.without_penalty() };
-            Box::new(match &self.reference {
-                Some(theta) => loss.relative_to(theta),
-                None => loss,
-            })
+            Box::new(if uses_reference { loss.relative_to(&self.reference) } else { loss })
         })
     }
 

@@ -2,7 +2,9 @@ use std::sync::Arc;
 
 use flatrate_core::conformance::check_model;
 use flatrate_core::vector::{distance, distance_up_to_sign, norm};
-use flatrate_core::{Model, Objective, Optimizer, Path, Registry, Route, Sampling, Seed, Settings};
+use flatrate_core::{
+    Fault, Model, Objective, Optimizer, Path, Registry, Route, Sampling, Seed, Settings,
+};
 use flatrate_graph::{Builder, Graph, Loss, dot, logsumexp, sum};
 use flatrate_models::traced::Traced;
 use flatrate_models::{Data, glm, gmm};
@@ -110,4 +112,16 @@ fn a_close_fit_keeps_its_digits() {
     let model = Traced::new(traced_glm(1e-9, 0.0), |_| vec![1.0; 4]);
     let loss = model.sample(&[1.0; 4], &Sampling::new(10_000, 0.0, Seed::new(1))).training;
     assert!((loss.value(&[1.0; 4]) / 0.5e-18 - 1.0).abs() < 0.05);
+}
+
+#[test]
+fn a_truth_or_a_row_that_is_not_finite_is_a_fault() {
+    let fault = |model: Traced| {
+        let sampling = Sampling::new(10, 0.0, Seed::new(1));
+        Fault::catch(|| drop(model.sample(&model.truth(Seed::new(1)), &sampling))).unwrap_err()
+    };
+    let short = fault(Traced::new(traced_gmm(), |_| vec![0.0; 3])).to_string();
+    assert!(short.contains("the truth must be 4 finite"), "{short}");
+    let endless = fault(Traced::new(traced_glm(f64::NAN, 0.0), |_| vec![0.0; 4])).to_string();
+    assert!(endless.contains("number 5 of a drawn row is NaN"), "{endless}");
 }
