@@ -5,7 +5,8 @@ use crate::{on_rows, trace};
 
 #[test]
 fn all_spellings_of_a_dot_product_give_one_graph() {
-    let spellings: [fn(&[Expr], &[Expr]) -> Expr; 5] = [
+    type Spelling = fn(&[Expr], &[Expr]) -> Expr;
+    let spellings: [Spelling; 5] = [
         |w, x| dot(x, w),
         |w, x| matmul(w, x, 6).remove(0),
         |w, x| (1..6).fold(0.0 + &w[0] * &x[0], |sum, j| sum + &x[j] * &w[j]),
