@@ -42,4 +42,6 @@ pub enum Criterion {
     Likelihood,
     /// Half the mean squared residual of the response. The residuals estimate the noise.
     LeastSquares,
+    /// Any other loss. A fit minimises it, and gives no standard errors and no test for a signal.
+    Other,
 }

@@ -85,8 +85,9 @@ impl Description {
         format!("The intercept alone fits as well. {accuracy}")
     }
 
+    /// Whether differences of its loss are measured as those of a log-likelihood are.
     pub(crate) fn is_likelihood(&self) -> bool {
-        self.criterion == Criterion::Likelihood
+        self.criterion != Criterion::LeastSquares
     }
 
     /// σ, if it is given.

@@ -1,7 +1,7 @@
 //! The default fit: `auto` with restarts on standardized rows, and then the final check.
 
 use flatrate_core::numbers::significant;
-use flatrate_core::{Outcome, Seed, Status};
+use flatrate_core::{Criterion, Outcome, Seed, Status};
 
 use crate::check::Quadratic;
 use crate::family::{Family, Loss};
@@ -16,6 +16,8 @@ use crate::{Description, Fit, Options, Regime, Result, Signal, Stop};
 const MOST_STEPS: usize = 10_000;
 /// How often a point that fails the check is a new start.
 const MOST_RESUMPTIONS: usize = 3;
+const UNKNOWN_CRITERION: &str = "no standard errors, since the loss is not known to be a \
+    log-likelihood or least squares; if it is one, give the model that `criterion`";
 const NO_STANDARD_ERRORS: &str = "no standard errors: the Hessian at the optimum is singular, or too nearly so to be measured, and other θ may fit as well; look for dependent columns or redundant parameters";
 
 pub(crate) fn fit(mut inspected: Inspected, family: &dyn Family, options: &Options) -> Result<Fit> {
@@ -67,6 +69,11 @@ pub(crate) fn fit(mut inspected: Inspected, family: &dyn Family, options: &Optio
         notes.push(format!("without --start, the log-likelihood is higher by {gap}"));
     }
     let null_value = found.null_value.or_else(|| problem.null_value());
+    let is_inferable = described.criterion != Criterion::Other;
+    if !is_inferable {
+        notes.push(UNKNOWN_CRITERION.into());
+    }
+    let quadratic = quadratic.filter(|_| is_inferable);
     let mut regime = quadratic.as_ref().and_then(|_| problem.regime(null_value?, best));
     let shows_signal =
         |regime: Option<Regime>| regime.is_none_or(|test| test.signal != Signal::None);

@@ -99,6 +99,7 @@ impl Restarts {
 impl Fit {
     /// The total log-likelihood, for the models that have one.
     pub fn log_likelihood(&self) -> Option<f64> {
-        self.model.is_likelihood().then(|| -(self.rows as f64) * self.loss)
+        (self.model.criterion == flatrate_core::Criterion::Likelihood)
+            .then(|| -(self.rows as f64) * self.loss)
     }
 }

@@ -12,7 +12,7 @@ impl Fittable for Traced {
     fn criterion(&self) -> Criterion {
         self.criterion.unwrap_or_else(|| match self.is_half_squared_residual() {
             true => Criterion::LeastSquares,
-            false => Criterion::Likelihood,
+            false => Criterion::Other,
         })
     }
 

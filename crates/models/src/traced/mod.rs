@@ -94,7 +94,7 @@ impl Traced {
     }
 
     /// States what the loss is, for the standard errors of a fit. Otherwise it is least squares if
-    /// it is half the squared residual of the last field, and else a negative log-likelihood.
+    /// it is half the squared residual of the last field, and else has no standard errors.
     pub fn with_criterion(self, criterion: Criterion) -> Self {
         Self { criterion: Some(criterion), ..self }
     }
