@@ -16,7 +16,7 @@ pub(super) struct Options {
     /// A CSV, TSV or .npy file with a row for each observation
     data: PathBuf,
     /// The model: glm (y = (xᵀθ)^p + noise), gmm (x = ±θ + noise), mixed-regression
-    /// (y = ±xᵀθ + noise), mixture (K normal components), or one that a plug-in adds
+    /// (y = ±xᵀθ + noise), mixture (K normal components), FILE.py:NAME, or one that a plug-in adds
     #[arg(long, value_name = "NAME")]
     model: String,
     /// A setting of the model; may be repeated

@@ -29,6 +29,20 @@ pub trait Model: Send + Sync {
         false
     }
 
+    /// Whether every step calls an interpreter that runs on one thread at a time. A sweep then
+    /// uses worker processes.
+    fn is_interpreted(&self) -> bool {
+        false
+    }
+
+    /// A random start for a fit, where only the model knows the scale of θ: at 1/8 to 2 a
+    /// coordinate from a truth.
+    fn start_near_a_truth(&self, seed: Seed) -> Vec<f64> {
+        let scale = 16f64.powf(seed.child("distance").uniforms()()) / 8.0;
+        let truth = self.truth(seed.child("truth"));
+        self.start(&truth, scale * (self.dim() as f64).sqrt(), seed.child("start"))
+    }
+
     /// How to fit the model to a user's own rows, if it can be.
     fn fitting(&self) -> Option<Box<dyn Fittable>> {
         None

@@ -98,14 +98,17 @@ pub struct Registry {
     loader: Option<Arc<dyn Loader>>,
 }
 
-/// Reads the methods that are named by a [`code_reference`].
+/// Reads the models and methods that are named by a [`code_reference`].
 pub trait Loader: Send + Sync {
+    /// The model called `name` in `file`, or why there is none.
+    fn model(&self, file: &str, name: &str) -> Result<Factory<dyn Model>, String>;
+
     /// The method called `name` in `file`, or why there is none.
     fn optimizer(&self, file: &str, name: &str) -> Result<Factory<dyn Optimizer>, String>;
 }
 
 /// The file and the name in a reference to Python code, such as `mine.py:momentum`. A `.pkl` file
-/// holds a function that had no file of its own.
+/// holds a function or class that had no file of its own.
 pub fn code_reference(name: &str) -> Option<(&str, &str)> {
     name.rsplit_once(':').filter(|(file, _)| file.ends_with(".py") || file.ends_with(".pkl"))
 }
@@ -151,23 +154,28 @@ impl Registry {
         &self.optimizers
     }
 
-    /// The model called `name`.
-    pub fn model(&self, name: &str) -> Result<&Factory<dyn Model>, SettingError> {
-        find(&self.models, "model", name).map(Arc::as_ref)
+    /// The model called `name`, which may be a [`code_reference`].
+    pub fn model(&self, name: &str) -> Result<Arc<Factory<dyn Model>>, SettingError> {
+        self.load(name, Loader::model).unwrap_or_else(|| find(&self.models, "model", name).cloned())
     }
 
     /// The method called `name`, which may be a [`code_reference`].
     pub fn optimizer(&self, name: &str) -> Result<Arc<Factory<dyn Optimizer>>, SettingError> {
-        let Some((file, function)) = code_reference(name) else {
-            return find(&self.optimizers, "method", name).cloned();
-        };
+        let built_in = || find(&self.optimizers, "method", name).cloned();
+        self.load(name, Loader::optimizer).unwrap_or_else(built_in)
+    }
+
+    /// What `read` makes of `name`, if that is a [`code_reference`].
+    fn load<T>(
+        &self,
+        name: &str,
+        read: impl FnOnce(&(dyn Loader + 'static), &str, &str) -> Result<T, String>,
+    ) -> Option<Result<Arc<T>, SettingError>> {
+        let (file, member) = code_reference(name)?;
         let no_loader = || format!("`{name}` is Python code: use the `flatrate` that pip installs");
-        let loaded = self
-            .loader
-            .as_ref()
-            .ok_or_else(no_loader)
-            .and_then(|loader| loader.optimizer(file, function));
-        loaded.map(Arc::new).map_err(|cause| SettingError::new("name", cause))
+        let loader = self.loader.as_deref().ok_or_else(no_loader);
+        let loaded = loader.and_then(|loader| read(loader, file, member));
+        Some(loaded.map(Arc::new).map_err(|cause| SettingError::new("name", cause)))
     }
 }
 

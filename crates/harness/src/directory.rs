@@ -118,7 +118,7 @@ impl Directory {
         let Plan { seed, trials, defaults, .. } = *plan;
         let mut spec = Spec { seed, trials: trials.into(), defaults, ..spec };
         let folder = code_folder.as_ref().unwrap_or(&self.root);
-        spec.methods.iter_mut().for_each(|method| method.locate(folder));
+        spec.locate(folder);
         let mut experiment = Experiment::with_source(&spec, source, registry)?;
         experiment.code_folder = code_folder.clone();
         Ok(experiment)
@@ -136,16 +136,18 @@ impl Directory {
             (sizes, points.collect::<Vec<Vec<_>>>())
         };
         let experiment = self.experiment(registry)?;
-        let mut methods = experiment.plan().methods.iter().zip(&self.manifest.plan.methods);
-        if let Some((edited, _)) = methods.find(|(now, then)| now.fingerprint != then.fingerprint) {
+        let (now, then) = (experiment.plan(), &self.manifest.plan);
+        let mut methods = now.methods.iter().zip(&then.methods);
+        let method = methods.find(|(now, then)| now.fingerprint != then.fingerprint);
+        let model = (now.model_fingerprint != then.model_fingerprint).then_some(&now.model);
+        if let Some(edited) = model.or(method.map(|(method, _)| &method.label)) {
             return Err(Error::at(&self.root)(format!(
-                "the code of `{}`, or a library that it uses, has changed since these runs; restore it, or run the experiment again",
-                edited.label
+                "the code of `{edited}`, or a library that it uses, has changed since these runs; restore it, or run the experiment again"
             )));
         }
         let cause =
             "its `source` and its `plan` disagree, so it was edited; run the experiment again";
-        match outline(experiment.plan()) == outline(&self.manifest.plan) {
+        match outline(now) == outline(then) {
             true => Ok(experiment),
             false => Err(Error::at(&self.root.join(MANIFEST))(cause)),
         }

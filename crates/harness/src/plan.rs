@@ -19,6 +19,9 @@ pub struct Plan {
     pub seed: u64,
     /// The model's name.
     pub model: String,
+    /// The [fingerprint](flatrate_core::Factory::fingerprint) of the model's code.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub model_fingerprint: String,
     /// What is swept: `n`, or a setting of the model such as `dim`.
     pub axis: String,
     /// The points of the sweep, ascending.

@@ -1,4 +1,4 @@
-//! Trials in other processes, for methods whose interpreter runs on one thread at a time.
+//! Trials in other processes, for code whose interpreter runs on one thread at a time.
 
 use flatrate_core::{Cancellation, Fault, Registry};
 use serde::{Deserialize, Serialize};
@@ -7,7 +7,8 @@ use crate::spec::Spec;
 use crate::{Defaults, Error, Experiment, Key, Purpose, Trial};
 
 /// Worker processes, each of which stands in for one thread of a sweep. A sweep uses them only if
-/// a method is [loaded from a file](flatrate_core::code_reference).
+/// a method is [loaded from a file](flatrate_core::code_reference), or the model
+/// [is interpreted](flatrate_core::Model::is_interpreted).
 pub trait Remote: Sync {
     /// Whether the worker with this number can take a task now. It must not wait.
     fn is_ready(&self, worker: usize) -> bool;
@@ -87,8 +88,8 @@ impl TaskRunner {
             let method = &experiment.plan().methods[method];
             if method.points[point].key(purpose, size) != key {
                 return Err(Error::new(format!(
-                    "`{}` is not the same in a new process: a file has changed since it was \
-                     imported, or a value that it uses differs in each process",
+                    "`{}` or its model is not the same in a new process: a file has changed since \
+                     it was imported, or a value that it uses differs in each process",
                     method.label
                 )));
             }

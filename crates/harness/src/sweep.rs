@@ -39,7 +39,7 @@ pub struct Sweep<'a> {
     pub progress: &'a dyn Progress,
     /// Stops it from outside. A failure sets it too.
     pub cancellation: Cancellation,
-    /// Stands in for every thread but one, if a method is interpreted.
+    /// Stands in for every thread but one, if a method or the model is interpreted.
     pub remote: Option<&'a dyn Remote>,
 }
 

@@ -7,7 +7,7 @@ use flatrate::Program;
 use pyo3::prelude::*;
 
 use crate::error::to_python;
-use crate::method::registry;
+use crate::library::registry;
 use crate::workers::Workers;
 
 /// Runs a command line, and says whether it succeeded. A shell starts it with `launcher`.

@@ -8,7 +8,7 @@ use flatrate_core::Settings;
 use pyo3::prelude::*;
 
 use crate::convert::{Frame, table, value};
-use crate::method::registry;
+use crate::library::registry;
 use crate::wait::wait;
 
 /// The arguments of `flatrate.fit`.

@@ -1,14 +1,18 @@
 //! `flatrate._native`: what the Python package calls. It holds no statistics of its own.
 
+mod arrays;
 mod command;
 mod convert;
 mod error;
 mod fit;
+mod library;
 mod loss;
 mod method;
 mod minimize;
+mod model;
 mod rates;
 mod study;
+mod tape;
 mod wait;
 mod workers;
 
@@ -25,6 +29,7 @@ mod native {
         minimize::minimize,
         rates::rates,
         study::{Results, load, run},
+        tape::{Graph, Tape},
         workers::TaskRunner,
     };
 

@@ -1,87 +1,23 @@
 //! A Python generator as an [`Optimizer`].
 
-use flatrate_core::{
-    Domain, Factory, Fault, Loader, Optimizer, Oracle, Registry, RunContext, Setting, SettingError,
-    Settings, Status, Stepper,
-};
+use flatrate_core::{Fault, Optimizer, Oracle, RunContext, Status, Stepper};
 use numpy::PyArray1;
 use pyo3::exceptions::PyStopIteration;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::PyString;
 
-use crate::convert::{python_value, value, vector};
+use crate::convert::vector;
 use crate::error::{Error, helper};
 use crate::loss::{Loss, lending};
 
-/// The built-in models and methods, and those that `library` can load: a `_library.Library`.
-pub fn registry(library: &Bound<PyAny>) -> Registry {
-    let mut registry = flatrate::registry();
-    registry.set_loader(Library(library.clone().unbind()));
-    registry
-}
-
-struct Library(Py<PyAny>);
-
-impl Loader for Library {
-    fn optimizer(&self, file: &str, name: &str) -> Result<Factory<dyn Optimizer>, String> {
-        Python::attach(|py| {
-            let loaded = self.0.bind(py).call_method1("method", (file, name)).and_then(factory);
-            loaded.map_err(|error| match error.is_instance_of::<Error>(py) {
-                true => error.value(py).to_string(),
-                false => Fault::fail(error),
-            })
-        })
-    }
-}
-
-/// From a `_method.Method`.
-fn factory(method: Bound<PyAny>) -> PyResult<Factory<dyn Optimizer>> {
-    let declared: Vec<(String, String, Option<Bound<PyAny>>)> =
-        method.getattr("settings")?.extract()?;
-    let setting = |(name, kind, default): (String, String, Option<Bound<PyAny>>)| {
-        let domain = match kind.as_str() {
-            "boolean" => Domain::Boolean,
-            "whole" => Domain::Whole(0, u32::MAX as usize),
-            "real" => Domain::Real,
-            "text" => Domain::Text,
-            "vector" => Domain::Vector,
-            _ => Domain::Any,
-        };
-        Ok(Setting {
-            name: name.into(),
-            domain,
-            default: default.as_ref().map(value).transpose()?,
-            help: "",
-        })
-    };
-    let (needs_em, bind) =
-        (method.getattr("needs_em")?.extract()?, method.getattr("bind")?.unbind());
-    let early_stopping = method.getattr("early_stopping")?.extract()?;
-    let construct = move |settings: &Settings| {
-        Python::attach(|py| {
-            let function = keywords(py, settings).and_then(|keywords| bind.call1(py, (keywords,)));
-            let function =
-                function.map_err(|error| SettingError::new("", error.value(py).to_string()))?;
-            Ok(Box::new(Method { function, needs_em, early_stopping }) as Box<dyn Optimizer>)
-        })
-    };
-    Ok(Factory {
-        name: method.getattr("name")?.extract()?,
-        summary: String::new(),
-        settings: declared.into_iter().map(setting).collect::<PyResult<_>>()?,
-        other_settings: method.getattr("takes_any")?.extract::<bool>()?.then_some(Domain::Any),
-        fingerprint: method.getattr("fingerprint")?.extract()?,
-        construct: Box::new(construct),
-    })
-}
-
-fn keywords<'py>(py: Python<'py>, settings: &Settings) -> PyResult<Bound<'py, PyDict>> {
-    let keywords = PyDict::new(py);
-    settings
-        .iter()
-        .try_for_each(|(key, value)| keywords.set_item(key, python_value(py, value)?))?;
-    Ok(keywords)
+/// From a `_method.Method` and its `function` with the settings bound.
+pub fn optimizer(method: &Bound<PyAny>, function: Bound<PyAny>) -> PyResult<Box<dyn Optimizer>> {
+    Ok(Box::new(Method {
+        function: function.unbind(),
+        needs_em: method.getattr("needs_em")?.extract()?,
+        early_stopping: method.getattr("early_stopping")?.extract()?,
+    }))
 }
 
 struct Method {

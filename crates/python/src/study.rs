@@ -15,7 +15,7 @@ use pyo3::types::PyDict;
 
 use crate::convert::given;
 use crate::error::{Error, to_python};
-use crate::method::registry;
+use crate::library::registry;
 use crate::wait::wait;
 use crate::workers::Workers;
 

@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use serde::Deserialize;
 
 use crate::error::{helper, to_python};
-use crate::method::registry;
+use crate::library::registry;
 
 /// A sweep that ends sooner is not worth a process.
 const PATIENCE: Duration = Duration::from_millis(20);

@@ -6,6 +6,7 @@ mod registered;
 mod symmetric;
 
 use std::fmt;
+use std::sync::Arc;
 
 use flatrate_core::{Domain, Entry, Factory, Registry, Setting, Settings};
 use registered::Registered;
@@ -106,10 +107,10 @@ impl ModelChoice {
 
 /// The registry comes first, so that a plug-in can replace a built-in model.
 fn find(name: &str, settings: &Settings, registry: &Registry) -> Result<Box<dyn Family>> {
-    let is_fittable = |factory: &Factory<_>| Registered::new(factory, &Settings::default()).is_ok();
+    let is_fittable = |factory: Arc<Factory<_>>| Registered::new(&factory, &Settings::default()).is_ok();
     let built_in = BUILT_IN.into_iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
     match built_in.filter(|_| !registry.model(name).is_ok_and(is_fittable)) {
         Some(entry) => Ok(entry.build(settings)?),
-        None => Ok(Box::new(Registered::new(registry.model(name)?, settings)?)),
+        None => Ok(Box::new(Registered::new(&*registry.model(name)?, settings)?)),
     }
 }

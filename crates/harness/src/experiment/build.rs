@@ -20,7 +20,9 @@ impl Experiment {
         source: &str,
         registry: &Registry,
     ) -> Result<Self, Error> {
-        let (axis, cells) = sizes::cells(spec, registry)?;
+        let name = &spec.model.name;
+        let model = registry.model(&name.value).map_err(|error| name.place.error(error))?;
+        let (axis, cells) = sizes::cells(spec, &model)?;
         let (mut methods, mut solvers, mut labels) = (Vec::new(), Vec::new(), HashSet::new());
         let mut points = 0;
         for stated in &spec.methods {
@@ -73,7 +75,8 @@ impl Experiment {
             name: spec.name.value.clone(),
             title: spec.title.clone().unwrap_or(spec.name.value.clone()),
             seed: spec.seed,
-            model: spec.model.name.value.clone(),
+            model: model.name.clone(),
+            model_fingerprint: model.fingerprint.clone(),
             sizes: cells.iter().map(|cell| cell.size.clone()).collect(),
             trials: trials.value,
             summary: protocol.summary.unwrap_or(summary),
@@ -86,7 +89,9 @@ impl Experiment {
             axis,
             methods,
         };
-        let recipe = spec.names_code().then(|| Recipe::of(spec)).transpose()?;
+        let is_interpreted = spec.methods.iter().any(|method| method.method.is_code())
+            || cells.iter().any(|cell| cell.model.is_interpreted());
+        let recipe = is_interpreted.then(|| Recipe::of(spec)).transpose()?;
         Ok(Self { source: source.to_owned(), code_folder: None, recipe, plan, cells, solvers })
     }
 }

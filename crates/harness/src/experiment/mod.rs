@@ -60,7 +60,7 @@ pub struct Experiment {
     source: String,
     /// Where the code is that `source` names, if not in the folder of results.
     pub(crate) code_folder: Option<PathBuf>,
-    /// For worker processes, if it names code.
+    /// For worker processes, if its steps call an interpreter.
     pub(crate) recipe: Option<Recipe>,
     plan: Plan,
     cells: Vec<Cell>,
@@ -88,7 +88,7 @@ impl Experiment {
         overrides: Overrides,
     ) -> Result<Self, Error> {
         let (mut spec, folder) = (overrides.apply(Spec::parse(text, file)?)?, folder_of(file));
-        spec.methods.iter_mut().for_each(|method| method.locate(&folder));
+        spec.locate(&folder);
         let code_folder = spec.names_code().then_some(folder);
         Ok(Self { code_folder, ..Self::with_source(&spec, text, registry)? })
     }

@@ -1,6 +1,6 @@
 //! The points of a sweep: the model and the protocol at each.
 
-use flatrate_core::{Domain, Factory, Model, Registry, Route, Sampling, Seed, Settings, Value};
+use flatrate_core::{Domain, Factory, Model, Route, Sampling, Seed, Settings, Value};
 use flatrate_theory::Exponents;
 
 use super::grid;
@@ -67,9 +67,7 @@ fn theory(model: &dyn Model) -> Option<Exponents> {
 }
 
 /// The name of what is swept, and the points in ascending order.
-pub(super) fn cells(spec: &Spec, registry: &Registry) -> Result<(String, Vec<Cell>), Error> {
-    let name = &spec.model.name;
-    let factory = registry.model(&name.value).map_err(|error| name.place.error(error))?;
+pub(super) fn cells(spec: &Spec, factory: &Factory<dyn Model>) -> Result<(String, Vec<Cell>), Error> {
     let mut choices = vec![(ROWS, grid::values(&spec.n, ROWS)?)];
     for given in &spec.model.settings {
         let domain = factory.domain(&given.key).map_err(|error| given.error(error))?;

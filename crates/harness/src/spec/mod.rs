@@ -55,9 +55,15 @@ pub struct Spec {
 }
 
 impl Spec {
-    /// Whether some method is [code in a file](code_reference).
+    /// Whether the model or some method is [code in a file](code_reference).
     pub fn names_code(&self) -> bool {
-        self.methods.iter().any(|method| code_reference(&method.method.name.value).is_some())
+        self.model.is_code() || self.methods.iter().any(|method| method.method.is_code())
+    }
+
+    /// Looks for the files of all such code from `folder`.
+    pub fn locate(&mut self, folder: &Path) {
+        self.model.locate(folder);
+        self.methods.iter_mut().for_each(|method| method.method.locate(folder));
     }
 }
 
@@ -83,6 +89,18 @@ impl Named {
     /// The setting called `key`, if it is given.
     pub fn get(&self, key: &str) -> Option<&Given> {
         self.settings.iter().find(|given| given.key == key)
+    }
+
+    /// Whether it is [code in a file](code_reference).
+    pub fn is_code(&self) -> bool {
+        code_reference(&self.name.value).is_some()
+    }
+
+    /// If it is, looks for that file from `folder`.
+    pub fn locate(&mut self, folder: &Path) {
+        if let Some((file, member)) = code_reference(&self.name.value) {
+            self.name.value = format!("{}:{member}", folder.join(file).display());
+        }
     }
 
     /// Places an error at its setting, or else at this table.
@@ -154,14 +172,6 @@ impl MethodSpec {
     pub fn new(name: &str, label: &str) -> Self {
         let (method, label) = (Named::new(name), label.to_owned());
         Self { method, label, caps: Caps::default(), stop_at_radius: false }
-    }
-
-    /// If it names [code in a file](code_reference), looks for that file from `folder`.
-    pub fn locate(&mut self, folder: &Path) {
-        let name = &mut self.method.name.value;
-        if let Some((file, function)) = code_reference(name) {
-            *name = format!("{}:{function}", folder.join(file).display());
-        }
     }
 }
 

@@ -29,7 +29,7 @@ impl MethodSpec {
     /// name is looked for beside it.
     pub fn parse_all(text: &str, file: &str) -> Result<Vec<Self>, Error> {
         let mut methods = Self::read_all(&parse(text, file)?)?;
-        methods.iter_mut().for_each(|method| method.locate(&folder_of(file)));
+        methods.iter_mut().for_each(|method| method.method.locate(&folder_of(file)));
         Ok(methods)
     }
 }

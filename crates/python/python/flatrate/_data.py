@@ -11,9 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._blocks import Blocks
 from ._errors import as_keywords, naming_keywords
 from ._library import Library
 from ._method import Function
+from ._model import Model
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,9 +83,9 @@ def rates(
 class Fit:
     """A fitted model. Printed, it shows what `flatrate fit` does."""
 
-    theta: NDArray[np.float64]
-    """The estimate; for `mixture`, the means end to end."""
-    standard_errors: NDArray[np.float64] | None
+    theta: Any
+    """The estimate, in the form of your model's truth; for `mixture`, the means end to end."""
+    standard_errors: Any
     """One for each entry of `theta`, where they can be had."""
     success: bool
     """Whether it is a minimum, or the iterate that early stopping chose."""
@@ -100,21 +102,25 @@ class Fit:
         import pandas as pd
 
         names = self.details.get("parameters", self.details["columns"])
-        if (count := len(self.theta) // len(names)) > 1:
+        if (count := len(self.details["theta"]) // len(names)) > 1:
             names = pd.MultiIndex.from_product([range(1, count + 1), names])
-        return pd.DataFrame({"estimate": self.theta, "standard_error": self.standard_errors}, names)
+        found = {
+            "estimate": self.details["theta"],
+            "standard_error": self.details["standard_errors"],
+        }
+        return pd.DataFrame(found, names, dtype=float)
 
 
 def fit(
     data: Any,
-    model: str,
+    model: str | type,
     *,
     response: Name | ArrayLike | None = None,
     columns: Names = None,
     intercept: bool = False,
     optimizer: str | Function | None = None,
     settings: Mapping[str, Any] | None = None,
-    start: ArrayLike | None = None,
+    start: ArrayLike | Mapping[str, ArrayLike] | None = None,
     steps: int | None = None,
     holdout: float | None = None,
     restarts: int | None = None,
@@ -134,9 +140,15 @@ def fit(
         is_feature = str(name) in _names(columns) or (columns is None and str(name) != response)
         if is_feature and str(kind) == "category" and kind.categories.dtype.kind in "fiu":
             raise _native.Error(f"`{name}` is categorical; use pd.get_dummies, or astype(float)")
+    named = model if isinstance(model, str) else library.refer(model, Model)
+    model_settings = {key: value for key, value in model_settings.items() if value is not None}
+    file, _, member = named.rpartition(":")
+    own = library.model(file, member) if file.endswith((".py", ".pkl")) else None
+    if own and isinstance(start, Mapping):
+        start = own.bind(model_settings).blocks.flatten(start, "`start`")
     options = {
-        "model": model,
-        "model_settings": {k: value for k, value in model_settings.items() if value is not None},
+        "model": named,
+        "model_settings": model_settings,
         "response": response,
         "columns": _names(columns),
         "intercept": intercept,
@@ -154,9 +166,12 @@ def fit(
     details = json.loads(as_json)
     if not success:
         warnings.warn(f"the fit failed, with the status {details['status']}", stacklevel=2)
-    theta, errors = details["theta"], details["standard_errors"]
-    errors = None if errors is None else np.array(errors, dtype=np.float64)
-    return Fit(np.array(theta, dtype=np.float64), errors, success, details, as_keywords(text))
+    blocks = own.blocks if own else Blocks(np.zeros(len(details["theta"])))
+    theta, errors = (
+        None if flat is None else blocks.unflatten(np.array(flat, dtype=np.float64))
+        for flat in (details["theta"], details["standard_errors"])
+    )
+    return Fit(theta, errors, success, details, as_keywords(text))
 
 
 def _attach(response: Any, table: Columns | str, data: object) -> str:
@@ -194,7 +209,7 @@ def _names(names: Any) -> list[str]:
     return list(map(_name, names if is_list else [names]))
 
 
-def _numbers(numbers: ArrayLike | None) -> list[float] | None:
+def _numbers(numbers: object) -> list[float] | None:
     return None if numbers is None else np.asarray(numbers, dtype=np.float64).ravel().tolist()
 
 

@@ -8,21 +8,26 @@ import os
 import pickle
 import sys
 import types
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import cloudpickle
 
 from ._hidden_state import precision, set_precision
-from ._method import Function, Method, name_of
+from ._method import Method, name_of
+from ._model import Model
 from ._native import Error
+
+Source = Callable[..., Any]
+C = TypeVar("C", Method, Model)
 
 _PYTHON = sys.implementation.cache_tag
 _importing: list[Path] = []
 
 
 class Library:
-    """Loads each file once. A function that has no file is pickled, and kept with the results."""
+    """Loads each file once. Code that has no file is pickled, and kept with the results."""
 
     def __init__(self, pickles: dict[str, bytes] | None = None) -> None:
         if _importing:
@@ -32,30 +37,30 @@ class Library:
             )
         self.pickles = pickles or {}
         self._unpicklable: str | None = None
-        self._methods: dict[tuple[str, str], Method] = {}
+        self._loaded: dict[tuple[type, str, str], Any] = {}
         self._modules: dict[Path, types.ModuleType] = {}
 
-    def refer(self, function: Function) -> str:
-        """The name by which an experiment can ask for this function."""
-        method = Method(function, name_of(function).replace(":", " "))
-        file = f"records/method-{method.fingerprint[:32]}.pkl"
-        self._methods[file, method.name] = method
+    def refer(self, source: Source, kind: type[Method | Model] = Method) -> str:
+        """The name by which an experiment can ask for this function or class."""
+        code = kind(source, name_of(source).replace(":", " "))
+        file = f"records/{kind.__name__.lower()}-{code.fingerprint[:32]}.pkl"
+        self._loaded[kind, file, code.name] = code
         try:
             folders = [os.path.abspath(folder) for folder in sys.path]
-            self.pickles[file] = pickle.dumps((_PYTHON, folders, precision(), _dumps(function)))
+            self.pickles[file] = pickle.dumps((_PYTHON, folders, precision(), _dumps(source)))
         except Exception as cause:
-            self._unpicklable = f"`{method.name}` cannot be pickled: {cause}"
-        return f"{file}:{method.name}"
+            self._unpicklable = f"`{code.name}` cannot be pickled: {cause}"
+        return f"{file}:{code.name}"
 
     def method(self, file: str, name: str) -> Method:
-        if (file, name) not in self._methods:
-            function = self._unpickle(file) if file.endswith(".pkl") else self._find(file, name)
-            self._methods[file, name] = Method(function, name)
-        return self._methods[file, name]
+        return self._load(Method, file, name)
+
+    def model(self, file: str, name: str) -> Model:
+        return self._load(Model, file, name)
 
     def side_effects(self) -> list[str]:
-        """A sentence for each method whose runs have changed a value that it uses."""
-        return [effect for method in self._methods.values() if (effect := method.side_effect())]
+        """A sentence for each model or method whose runs have changed a value that it uses."""
+        return [effect for code in self._loaded.values() if (effect := code.side_effect())]
 
     def files(self) -> dict[str, bytes]:
         """What a folder of results must keep, by its path there."""
@@ -70,25 +75,32 @@ class Library:
         start = f"import sys; sys.path[:] = {sys.path!r}; from flatrate._worker import main; main()"
         return [sys.executable, "-c", start], json.dumps(pickles)
 
-    def _unpickle(self, file: str) -> Function:
+    def _load(self, kind: type[C], file: str, name: str) -> C:
+        if (kind, file, name) not in self._loaded:
+            source = self._unpickle(file) if file.endswith(".pkl") else self._find(file, name)
+            self._loaded[kind, file, name] = kind(source, name)
+        code: C = self._loaded[kind, file, name]
+        return code
+
+    def _unpickle(self, file: str) -> Any:
         python, folders, wanted, code = pickle.loads(self.pickles.get(file) or _read(Path(file)))
         if python != _PYTHON:
             raise Error(f"{file} holds code for {python}, and this is {_PYTHON}")
         sys.path += [folder for folder in folders if folder not in sys.path]
         set_precision(wanted)
-        function: Function = pickle.loads(code)
-        return function
+        return pickle.loads(code)
 
-    def _find(self, file: str, name: str) -> Function:
+    def _find(self, file: str, name: str) -> Any:
         path = Path(file).absolute()
         if path not in self._modules:
             self._modules[path] = _execute(path)
         members = vars(self._modules[path])
         if name not in members:
             marked = [key for key, member in members.items() if _is_marked(member)]
-            raise Error(f"{file} has no `{name}`; its methods: {', '.join(marked) or 'none'}")
-        function: Function = members[name]
-        return function
+            raise Error(
+                f"{file} has no `{name}`; its models and methods: {', '.join(marked) or 'none'}"
+            )
+        return members[name]
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -99,13 +111,15 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return super().reducer_override(value)
 
 
-def _dumps(function: Function) -> bytes:
+def _dumps(source: Source) -> bytes:
     pickled = io.BytesIO()
-    _Pickler(pickled).dump(function)
+    _Pickler(pickled).dump(source)
     return pickled.getvalue()
 
 
 def _is_marked(member: object) -> bool:
+    if isinstance(member, type):
+        return hasattr(member, "truth")
     return isinstance(member, types.FunctionType) and hasattr(member, "needs_em")
 
 

@@ -16,6 +16,7 @@ import numpy as np
 from . import _native
 from ._errors import naming_keywords
 from ._library import Library
+from ._model import Model
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -113,6 +114,11 @@ def _plain(value: Any, library: Library, key: object = None, depth: int = 0) -> 
         raise _native.Error(f"an experiment may be nested {_DEEPEST} deep at most")
     if key == "optimizer" and depth <= 2 and (callable(value) or isinstance(value, str)):
         value = {"name": value}
+    if key == "model" and depth == 1:
+        value = {"name": value} if callable(value) else value
+        name = value.get("name") if isinstance(value, Mapping) else None
+        if callable(name) or hasattr(name, "truth"):
+            value = {**value, "name": library.refer(name, Model)}  # type: ignore[arg-type]
     if isinstance(value, Mapping):
         given = {name: item for name, item in value.items() if item is not None}
         return {name: _plain(item, library, name, depth + 1) for name, item in given.items()}

@@ -6,18 +6,15 @@ from collections.abc import Callable
 from typing import Any
 
 import jax
-import jax.experimental
 import jax.numpy as jnp
 import numpy as np
 import optax
 
+from .._whole_arrays import in_64_bits
 from .inversion import Closed
 from .protocol import Vector
 
 Evaluate = Callable[[Vector, bool], tuple[float, Vector | None]]
-
-# It holds for one thread, inside a `with`. The last JAX for Python 3.10 has only the second name.
-_enable_x64 = vars(jax if hasattr(jax, "enable_x64") else jax.experimental)["enable_x64"]
 
 # Compiled code serves every run, so it is told by a number whose loss to call.
 _searches: dict[int, Evaluate] = {}
@@ -28,7 +25,7 @@ class CompiledStep:
     def __init__(self, build: Callable[[], Any], theta: Vector) -> None:
         self.searches = False
         """Whether the transformation calls `value_fn`."""
-        with _enable_x64(True):
+        with in_64_bits():
             transformation = build()
             if not hasattr(transformation, "update"):
                 raise TypeError(f"Expected an optax transformation, but got {transformation!r}.")
@@ -41,13 +38,13 @@ class CompiledStep:
         self.reads_value = any(variable is traced.invars[0] for variable in used)
 
     def init(self, theta: Vector) -> Any:
-        with _enable_x64(True):
+        with in_64_bits():
             return self._init(theta)
 
     def __call__(
         self, theta: Vector, state: Any, value: float, gradient: Vector, ticket: int = 0
     ) -> tuple[Vector, Any]:
-        with _enable_x64(True):
+        with in_64_bits():
             theta, state = self._step(float(value), gradient, theta, state, ticket)
         return np.asarray(theta), state
 
