@@ -51,6 +51,12 @@ def command(folder: Path, line: str) -> subprocess.CompletedProcess[str]:
     )
 
 
+def succeed(folder: Path, line: str) -> str:
+    ran = command(folder, line)
+    assert ran.returncode == 0, ran.stderr
+    return ran.stdout + ran.stderr
+
+
 def script(folder: Path, text: str) -> subprocess.CompletedProcess[str]:
     (folder / "script.py").write_text(text)
     return subprocess.run(

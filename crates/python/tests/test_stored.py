@@ -8,7 +8,7 @@ import flatrate
 import nbclient
 import pytest
 from nbformat import v4
-from support import FILE, MINE, command, my_egd, runs, script, small
+from support import FILE, MINE, command, my_egd, runs, script, small, succeed
 
 
 @pytest.fixture
@@ -17,12 +17,6 @@ def project(tmp_path: Path) -> Path:
     (tmp_path / "code/mine.py").write_text(MINE)
     (tmp_path / "code/e.toml").write_text(FILE)
     return tmp_path
-
-
-def succeed(folder: Path, line: str) -> str:
-    ran = command(folder, line)
-    assert ran.returncode == 0, ran.stderr
-    return ran.stdout + ran.stderr
 
 
 def test_only_an_edit_that_matters_is_computed_again(project: Path) -> None:

@@ -60,6 +60,8 @@ def _chains(code: CodeType) -> dict[int | None, list[list[str]]]:
                 chains.setdefault(line, []).append(chain := [name])
         elif step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
             chain.append(step.argval)
+            if step.argval == "rvs":  # SciPy's draws, also on the result of a call.
+                chains.setdefault(line, []).append(["scipy.stats", "rvs"])
         elif step.opname != "EXTENDED_ARG":
             chain = []
     return chains
