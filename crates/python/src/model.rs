@@ -137,11 +137,7 @@ impl Fittable for PythonModel {
             (Some(true), _) => Criterion::LeastSquares,
             (Some(false), _) => Criterion::Likelihood,
             (None, Some(traced)) => traced.criterion(),
-            (None, None) => Fault::fail(
-                "standard errors depend on what the loss is, so give the model `criterion = \
-                 \"likelihood\"` for a mean negative log-likelihood, or `criterion = \
-                 \"least_squares\"` for half the mean squared residual",
-            ),
+            (None, None) => Criterion::Other,
         }
     }
 

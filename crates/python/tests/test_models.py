@@ -129,7 +129,9 @@ def test_threads_change_nothing(model: type, needs_workers: bool, monkeypatch: A
         assert flatrate.run(experiment, threads=2).notes == []
 
 
-@pytest.mark.parametrize("hook", ["truth", "row", "loss", "penalty", "error", "start", "known_rate"])
+@pytest.mark.parametrize(
+    "hook", ["truth", "row", "loss", "penalty", "error", "start", "known_rate"]
+)
 def test_an_exception_in_a_hook_is_raised_as_itself(hook: str) -> None:
     def broken(*_: Any) -> None:
         raise KeyError(hook)

@@ -26,25 +26,31 @@ JAX = SimpleNamespace(
     softmax=lambda x, axis=None: jax.nn.softmax(x, axis),
     erf=jax.scipy.special.erf,
 )
+
+
+def each(formula: str, names: str) -> list[str]:
+    return [formula.format(name) for name in names.split()]
+
+
 # Of a 2 × 3 matrix `w` of parameters and a row `x` of 3 numbers, where `f` is flatrate or JAX.
 FORMULAS = [
-    *(f"np.{name}(w @ x)" for name in "exp expm1 tanh sinh cosh sin cos tan abs square".split()),
-    *(f"np.{name}(1 + (w * x) ** 2)" for name in "log log1p log2 log10 sqrt reciprocal".split()),
-    *(f"f.{name}(w @ x)" for name in "sigmoid softplus relu erf logsumexp softmax".split()),
-    *(f"np.{name}(w, x)" for name in "minimum maximum logaddexp hypot dot inner outer".split()),
-    *(f"np.{name}(w * x, axis=0)" for name in "sum mean prod max min var std cumsum".split()),
-    *(f"np.{name}([w[0], x, w[1] * x])" for name in "stack concatenate vstack hstack".split()),
+    *each("np.{}(w @ x)", "exp expm1 tanh sinh cosh sin cos tan abs square"),
+    *each("np.{}(1 + (w * x) ** 2)", "log log1p log2 log10 sqrt reciprocal"),
+    *each("f.{}(w @ x)", "sigmoid softplus relu erf logsumexp softmax"),
+    *each("np.{}(w, x)", "minimum maximum logaddexp hypot dot inner outer"),
+    *each("np.{}(w * x, axis=0)", "sum mean prod max min var std cumsum"),
+    *each("np.{}([w[0], x, w[1] * x])", "stack concatenate vstack hstack"),
     *(f"np.linalg.norm((w - x)[0], {order})" for order in (None, 1, 3, "np.inf")),
     "np.linalg.norm(w - x, axis=1, keepdims=True) * np.linalg.norm(w)",
     "-w / (2 + x**2) - 3 / (1 + w**4) + 2**w + np.abs(w) ** 1.5 + np.power(1 + x * x, w) + w**-2",
     "f.softmax(w * x, axis=0) + f.logsumexp(w * x, axis=1, keepdims=True)",
     "np.logaddexp(0, w @ x) + np.maximum(0, w @ x) ** 2 + np.sign(w @ x) * w[:, 0]",
     "np.clip(w * x, -0.3, 0.4) * np.where((w > x) | ~(x <= 0.5) & (w != 2), w**2, np.sin(w))",
-    "((w > 0) + (x > 0)) * w * np.any(w > x) + np.all(x >= -1) * w**2",
+    "((w > 0) + (x > 0)) * w * np.any(w > x) + np.cumsum(x > 0) * w + np.all(x >= -1) * w**2",
     "(w.T @ w @ x)[::-1] * (x @ w.T @ w) * w.reshape(3, 2)[:, 1] * w[..., None][1, :, 0]",
     "np.einsum('ij,j,ik->k', w, x, w) + np.tril(w).sum(0) * np.diag(w.T @ w) + np.trace(w)",
     "np.tanh(np.array([w[0] @ x, w[1, 2]])) * np.exp(np.array([w[0], x]))[:, 0]",
-    "sum(a * b for a, b in zip(w[0], x)) * np.append(w[1], 1.0)",
+    "sum(a * b for a, b in zip(w[0], x)) * np.append(w[1], np.mean(np.array([w[0, 0], 1.0])))",
 ]
 
 
@@ -61,8 +67,8 @@ def test_every_operation_has_the_derivatives_of_jax() -> None:
         return lambda w, x: (y := function(w, x).ravel()) @ np.cos(np.arange(y.size))
 
     def by_jax(theta: Any, rows: Any) -> Any:
-        each = (jax.vmap(loss(formula, jnp, JAX), (None, 0)) for formula in FORMULAS)
-        return jnp.stack([function(theta.reshape(2, 3), rows).mean() for function in each])
+        losses = (jax.vmap(loss(formula, jnp, JAX), (None, 0)) for formula in FORMULAS)
+        return jnp.stack([function(theta.reshape(2, 3), rows).mean() for function in losses])
 
     def three(*given: Any) -> Any:
         return by_jax(*given), jax.jacfwd(by_jax)(*given), jax.jacfwd(jax.jacfwd(by_jax))(*given)
@@ -97,7 +103,7 @@ def test_python_and_rust_give_the_same_graph() -> None:
 
 def test_scipys_ufuncs_are_traced_too() -> None:
     def digest(f: Any, g: Any) -> str:
-        loss = lambda w, x: f(w * x) * g(w + x)  # noqa: E731
+        loss = lambda w, x: f(w * x) * g(w + x)
         return graph_of(0.0, lambda _, draw: draw.normal(), loss).digest()
 
     ours = digest(flatrate.sigmoid, flatrate.erf)
@@ -137,7 +143,7 @@ SEEDED = np.random.default_rng(0)
 def swallowing(w: Any, x: Any) -> Any:
     try:
         return math.exp(w @ x)
-    except Exception:
+    except ValueError:
         return w @ x
 
 
@@ -162,23 +168,40 @@ def assigning(w: Any, x: Any) -> Any:
         (lambda w, x: w @ x + np.random.default_rng(1).normal(), 0, "draw.normal"),
         (lambda w, x: w @ x + scipy.stats.t(3).rvs(random_state=1), 0, "draw.normal"),
         (lambda w, x: np.arctan(w @ x), 0, "`arctan` cannot be traced"),
+        (lambda w, x: jnp.exp(w @ x), 0, "NumPy's functions"),
         (lambda w, x: np.sort(w * x)[0], 0, "value_and_grad"),
         (lambda w, x: scipy.special.logsumexp(w * x), 0, "flatrate.logsumexp"),
         (lambda w, x: scipy.stats.norm.logpdf(w @ x), 0, "SciPy's `logpdf`"),
         (lambda w, x: np.sum(w[x > 0]), 0, "np.where"),
         (lambda w, x: np.exp(np.array([1.0, w @ x])).sum(), 0, "np.stack"),
         (lambda w, x: (w - x) ** 2, 0, "shape (2,); use np.sum"),
+        (lambda w: w[0], 0, "one for each array"),
+        (lambda w, x: np.sum([w[0] > 0, x[0] > 0]), 0, "np.stack"),
         (lambda w, x: None, 0, "real numbers"),
         (lambda w, x: np.sum(np.ones((2000, 1)) * (w @ x * np.ones(2000))), 0, "too large"),
         (swallowing, 2, "np.exp"),
         (assigning, 2, "np.stack"),
     ],
 )
-def test_what_cannot_be_traced_names_its_line_and_a_remedy(loss: Any, below: int, remedy: str) -> None:
+def test_what_cannot_be_traced_names_its_line_and_a_remedy(
+    loss: Any, below: int, remedy: str
+) -> None:
     with pytest.raises(flatrate.Error) as raised:
         graph_of(np.zeros(2), lambda _, draw: draw.normal(2), loss)
     place = f"test_tracing.py, line {loss.__code__.co_firstlineno + below}: "
     assert place in str(raised.value) and remedy in str(raised.value)
+
+
+def test_large_models_are_traced_and_larger_ones_refused() -> None:
+    def graph(dim: int) -> Any:
+        def loss(w: Any, x: Any) -> Any:
+            return flatrate.sigmoid(w @ x) @ flatrate.relu(w @ x)
+
+        return graph_of(np.zeros((9, dim)), lambda _, draw: draw.normal(dim), loss)
+
+    assert len(graph(100).draw(np.zeros(900), 1)[0]) == 100
+    with pytest.raises(flatrate.Error, match="at most 50000 parameters"):
+        graph(6000)
 
 
 def test_no_changing_number_is_frozen() -> None:

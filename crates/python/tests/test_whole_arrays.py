@@ -62,8 +62,8 @@ def test_a_fit_is_least_squares() -> None:
     x, y = Regression().sample({"slope": np.ones(3)}, 100, np.random.default_rng(0))
     found = flatrate.fit(x, Regression, response=y)
     assert np.allclose(found.theta["slope"], np.linalg.lstsq(x, y, rcond=None)[0])
-    with pytest.raises(flatrate.Error, match="criterion"):
-        flatrate.fit(x, variant(criterion=None), response=y)
+    assert found.standard_errors["slope"].shape == (3,)
+    assert flatrate.fit(x, variant(criterion=None), response=y).standard_errors is None
 
 
 @pytest.mark.parametrize("dim", [3, 200])
@@ -92,7 +92,9 @@ def test_a_wrong_gradient_is_refused(spoil: Any, cause: str, dim: int) -> None:
 @pytest.mark.parametrize("dim", [1, 4, 60])
 @pytest.mark.parametrize(("scale", "constant"), [(1, 0), (1e-9, 0), (1e9, 0), (1, 1e8)])
 @pytest.mark.parametrize("unit", [1e-4, 1, 1e4])
-def test_a_right_one_with_kinks_is_not(dim: int, scale: float, constant: float, unit: float) -> None:
+def test_a_right_one_with_kinks_is_not(
+    dim: int, scale: float, constant: float, unit: float
+) -> None:
     def kinked(self: Any, theta: Any, x: Any, y: Any) -> Any:
         slope = theta["slope"] / unit
         residual = np.maximum(x @ slope, 0) - y

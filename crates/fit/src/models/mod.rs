@@ -107,7 +107,8 @@ impl ModelChoice {
 
 /// The registry comes first, so that a plug-in can replace a built-in model.
 fn find(name: &str, settings: &Settings, registry: &Registry) -> Result<Box<dyn Family>> {
-    let is_fittable = |factory: Arc<Factory<_>>| Registered::new(&factory, &Settings::default()).is_ok();
+    let is_fittable =
+        |factory: Arc<Factory<_>>| Registered::new(&factory, &Settings::default()).is_ok();
     let built_in = BUILT_IN.into_iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
     match built_in.filter(|_| !registry.model(name).is_ok_and(is_fittable)) {
         Some(entry) => Ok(entry.build(settings)?),

@@ -75,3 +75,22 @@ fn mistakes_are_named() {
         assert!(error.contains(message), "{error}");
     }
 }
+
+/// The Python package's tests trace the same model from NumPy, and read the same file.
+#[test]
+fn rust_and_python_give_the_same_graph() {
+    let builder = Builder::default();
+    let (slopes, true_slopes) = builder.parameters("slopes", &[2, 3]);
+    let log_scale = builder.parameters("log_scale", &[]).0.remove(0);
+    let x = vec![builder.normal(), builder.normal(), builder.normal()];
+    let means = matmul(&true_slopes, &x, 3);
+    let line = builder.choice(&[1.0, 3.0].map(|weight| builder.constant(weight)));
+    let row = [x, vec![line.pick(&means) + builder.normal()]].concat();
+
+    let (x, y) = (builder.fields(3), builder.fields(1).remove(0));
+    let exponent = |mean: Expr| -((&y - mean) / log_scale.exp()).square() / 2.0;
+    let exponents: Vec<_> = matmul(&slopes, &x, 3).into_iter().map(exponent).collect();
+    let loss = &log_scale - flatrate_graph::logsumexp(&exponents);
+    let graph = builder.finish(&row, &loss, dot(&slopes, &slopes) / builder.size()).unwrap();
+    assert_eq!(graph.digest(), include_str!("two_lines.sha256").trim());
+}

@@ -67,7 +67,10 @@ fn theory(model: &dyn Model) -> Option<Exponents> {
 }
 
 /// The name of what is swept, and the points in ascending order.
-pub(super) fn cells(spec: &Spec, factory: &Factory<dyn Model>) -> Result<(String, Vec<Cell>), Error> {
+pub(super) fn cells(
+    spec: &Spec,
+    factory: &Factory<dyn Model>,
+) -> Result<(String, Vec<Cell>), Error> {
     let mut choices = vec![(ROWS, grid::values(&spec.n, ROWS)?)];
     for given in &spec.model.settings {
         let domain = factory.domain(&given.key).map_err(|error| given.error(error))?;

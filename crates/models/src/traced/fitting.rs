@@ -22,11 +22,8 @@ impl Fittable for Traced {
         Box::new(Loss::new(self.graph.clone(), Arc::new(rows), true))
     }
 
-    /// Only the model knows the scale of θ, so starts lie at 1/8 to 2 a coordinate from a truth.
     fn random_start(&self, _: &Mat<f64>, seed: Seed) -> Vec<f64> {
-        let scale = 16f64.powf(seed.child("distance").uniforms()()) / 8.0;
-        let truth = self.truth(seed.child("truth"));
-        self.start(&truth, scale * (self.dim() as f64).sqrt(), seed.child("start"))
+        self.start_near_a_truth(seed)
     }
 
     fn parameters(&self, features: &[String]) -> Result<Vec<String>, String> {

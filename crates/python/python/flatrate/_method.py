@@ -72,11 +72,12 @@ class Method(Code):
 
     def bind(self, settings: dict[str, Any]) -> Function:
         """The function with these settings."""
+        function: Function = self.source
         keywords = self.keywords(settings)
 
         def bound(loss: object, theta: object) -> Generator[Any, None, Any]:
             self._refuse_global_draws()
-            return self.source(loss, theta, **keywords())
+            return function(loss, theta, **keywords())
 
         return bound
 

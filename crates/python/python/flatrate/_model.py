@@ -19,7 +19,7 @@ def model(cls: type[T]) -> type[T]:
     `sample(truth, n, rng)` and `value_and_grad(theta, *arrays)`. docs/python-models.md has the rest.
     """
     _check(cls)
-    return dataclasses.dataclass(cls, kw_only=True, eq=False, repr=False)  # type: ignore
+    return dataclasses.dataclass(cls, kw_only=True, eq=False, repr=False)
 
 
 class Model(Code):

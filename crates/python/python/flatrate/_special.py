@@ -41,7 +41,8 @@ def logsumexp(x: Any, axis: Axis = None, *, keepdims: bool = False) -> Any:
     """log(sum(exp(x))) along `axis`, or over all of `x`, without overflow."""
     if _is_traced(x):
         return arrays.logsumexp(x, axis, keepdims=keepdims)
-    return np.logaddexp.reduce(np.asarray(x, dtype=float), axis, keepdims=keepdims)
+    total = np.logaddexp.reduce(np.asarray(x, dtype=float), axis, keepdims=True)
+    return total if keepdims else total.squeeze(axis)[()]
 
 
 def softmax(x: Any, axis: Axis = None) -> Any:

@@ -2,6 +2,7 @@
 
 import contextvars
 import inspect
+import re
 import traceback
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from .._native import Error, Graph
 from .arrays import ARRAYS
 from .draw import Draw, every_case
 from .elementwise import ELEMENTWISE
-from .recording import CURRENT, Recording, current, is_users, refuse
+from .recording import CURRENT, WHOLE_ARRAYS, Recording, current, is_users, refuse
 from .symbol import RULES, STACK, Symbol, lift, record
 from .watch import watching
 
@@ -47,10 +48,6 @@ def _trace(model: Any, blocks: Blocks) -> Trace:
 
     row = every_case(drawn)
     shapes, width = [part.shape for part in row], sum(part.size for part in row)
-    try:
-        inspect.signature(model.loss).bind(theta, *row)
-    except TypeError:
-        refuse(f"`row` gives {len(row)} array(s), so `loss` must take theta and then as many")
     fields = split(record((width,), "inputs", "field", width), shapes)
     loss = scalar(
         "loss", *(Symbol(f.handles, r.is_boolean) for f, r in zip(fields, row, strict=True))
@@ -66,20 +63,35 @@ def _trace(model: Any, blocks: Blocks) -> Trace:
 def _run(function: Callable[..., Any], *arguments: object) -> Any:
     """Calls the user's function. A refusal outranks whatever NumPy or the user made of it."""
     recording = current()
-    recording.place = function.__code__.co_filename, function.__code__.co_firstlineno
+    if hasattr(written := inspect.unwrap(function), "__code__"):
+        recording.place = written.__code__.co_filename, written.__code__.co_firstlineno
+        recording.namespace = written.__globals__
+    signature = inspect.signature(function)
+    try:
+        signature.bind(*arguments)
+    except TypeError:
+        refuse(
+            f"this takes {signature}, but is given {len(arguments)} argument(s). Write "
+            "row(self, truth, draw), and loss(self, theta, ...) with one for each array of the row"
+        )
     try:
         with watching():
             result = function(*arguments)
     except Exception as error:
         steps = list(traceback.walk_tb(error.__traceback__))[::-1]
         is_numpys = isinstance(error, TypeError) and "ufunc" in str(error)
+        is_foreign = isinstance(error, TypeError) and re.search(
+            "Symbol|<traced|dtype object", str(error)
+        )
         is_librarys = not is_users(steps[0][0]) and not isinstance(error, Error)
         if recording.refusal:
             raise recording.refusal from None
-        if recording.has_left_arrays and (is_numpys or is_librarys):
+        if is_foreign or (recording.has_left_arrays and (is_numpys or is_librarys)):
             frame, line = next((step for step in steps if is_users(step[0])), steps[0])
             recording.place = frame.f_code.co_filename, line
-            refuse(f"{error}. {STACK}", [frame for frame, _ in steps])
+            remedy = f"Use NumPy's functions, or {WHOLE_ARRAYS}" if is_foreign else STACK
+            cause = str(error).splitlines()[0].rstrip(".")
+            refuse(f"this cannot be traced ({cause}). {remedy}", [frame for frame, _ in steps])
         raise
     if recording.refusal:
         raise recording.refusal

@@ -101,7 +101,9 @@ def _dot(a: Any, b: Any) -> Any:
 
 def _by_elements(function: Any, *arguments: Any, **options: Any) -> Symbol:
     """NumPy's own loop over the traced numbers, which is slower than a rule."""
-    plain = [np.asarray(each) if isinstance(each, Symbol) else each for each in arguments]
+    plain = [
+        np.asarray(each.astype(float)) if isinstance(each, Symbol) else each for each in arguments
+    ]
     return lift(function(*plain, **options))
 
 

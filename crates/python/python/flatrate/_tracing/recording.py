@@ -8,10 +8,10 @@ from contextvars import ContextVar
 from types import FrameType
 from typing import NoReturn
 
+from .._libraries import release
 from .._native import Error, Tape
 
 Place = tuple[str, int]
-_LIBRARIES = {"flatrate", "numpy", "scipy", *sys.stdlib_module_names}
 WHOLE_ARRAYS = "give the model `sample` and `value_and_grad`, which are not traced"
 
 
@@ -20,6 +20,8 @@ class Recording:
         self.tape = Tape()
         # So that NumPy, where it fills an array of handles with 0, fills it with the number 0.
         self.tape.constants([0.0])
+        self.namespace: object = None
+        """The globals of the function in hand, which is the user's even if it is installed."""
         self.place: Place = ("", 0)
         """The user's line that ran last."""
         self.refusal: Error | None = None
@@ -43,12 +45,11 @@ def current() -> Recording:
     return recording
 
 
-def package_of(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__")).partition(".")[0]
-
-
 def is_users(frame: FrameType) -> bool:
-    return package_of(frame) not in _LIBRARIES
+    if frame.f_globals is current().namespace:
+        return True
+    # SciPy generates some functions, outside any module.
+    return "__name__" in frame.f_globals and release(frame.f_globals) is None
 
 
 def refuse(cause: str, frames: Iterable[FrameType] | None = None) -> NoReturn:
@@ -57,7 +58,7 @@ def refuse(cause: str, frames: Iterable[FrameType] | None = None) -> NoReturn:
     for frame in frames or (frame for frame, _ in traceback.walk_stack(sys._getframe())):
         if is_users(frame):
             break
-        if package_of(frame) == "scipy":
+        if str(frame.f_globals.get("__name__")).startswith("scipy."):
             cause = (
                 f"SciPy's `{frame.f_code.co_name}` cannot be traced. Write out its formula, with "
                 f"flatrate.logsumexp or flatrate.softmax if need be; or {WHOLE_ARRAYS}"

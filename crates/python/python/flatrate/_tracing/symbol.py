@@ -43,7 +43,8 @@ class Symbol(NDArrayOperatorsMixin):
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return np.dtype(bool if self.is_boolean else float)
+        # Told of floats, NumPy would convert its own results on traced numbers to them.
+        return np.dtype(object)
 
     @property
     def T(self) -> "Symbol":
@@ -62,7 +63,7 @@ class Symbol(NDArrayOperatorsMixin):
         return self
 
     def astype(self, dtype: Any) -> "Symbol":
-        if np.dtype(dtype) != np.float64 and not (self.is_boolean and np.dtype(dtype).kind == "i"):
+        if not _is_real(dtype) and not (self.is_boolean and np.dtype(dtype).kind == "i"):
             refuse(f"a traced number cannot become {np.dtype(dtype)}; leave it a float")
         return Symbol(self.handles.copy())
 
@@ -132,6 +133,9 @@ class Symbol(NDArrayOperatorsMixin):
     def __array__(self, dtype: Any = None, copy: object = None) -> NDArray[np.object_]:
         if dtype is not None and np.dtype(dtype) != object:
             self.__float__()
+        if self.is_boolean:
+            # NumPy would not know them for booleans, and so would add them up wrongly.
+            refuse("a plain array cannot hold traced comparisons; use np.stack")
         current().has_left_arrays = True
         elements = np.empty(self.shape, dtype=object)
         for index in np.ndindex(self.shape):
@@ -155,11 +159,15 @@ class Symbol(NDArrayOperatorsMixin):
         return _call(function.__name__, arguments, options)
 
 
+def _is_real(dtype: Any) -> bool:
+    return np.dtype(dtype) in (np.dtype(float), np.dtype(object))
+
+
 def _call(name: str, arguments: Any, options: dict[str, Any]) -> Any:
     if name not in RULES:
         _unsupported(name)
     for key in {"out", "dtype", "where", "initial"}.intersection(options):
-        if options[key] is not None and (key != "dtype" or np.dtype(options[key]) != np.float64):
+        if options[key] is not None and (key != "dtype" or not _is_real(options[key])):
             _unsupported(f"{key}=")
         del options[key]
     return RULES[name](*arguments, **options)
@@ -190,6 +198,8 @@ def lift(value: Any) -> Symbol:
         return lift(value.tolist())
     if isinstance(value, (list, tuple)) and value:
         parts = [lift(part) for part in value]
+        if len({part.shape for part in parts}) > 1:
+            refuse("a list must hold arrays of one shape; a row of several arrays is a tuple")
         return Symbol([part.handles for part in parts], all(part.is_boolean for part in parts))
     array = np.asarray(value)
     if array.dtype.kind not in "biuf":
