@@ -165,4 +165,4 @@ def test_the_page_takes_a_model_to_a_verdict(tmp_path: Path) -> None:
     page = (Path(__file__).parents[3] / "docs/python-models.md").read_text(encoding="utf-8")
     ran = script(tmp_path, "\n".join(re.findall(r"```python\n(.*?)\n```", page, re.DOTALL)))
     assert ran.returncode == 0 and not ran.stderr, ran.stderr
-    assert "1 claim: 1 confirmed" in ran.stdout
+    assert "1 claim: confirmed" in ran.stdout

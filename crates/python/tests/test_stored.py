@@ -93,7 +93,7 @@ def test_the_leaderboard_and_fit_take_a_file(project: Path) -> None:
 @pytest.mark.parametrize(
     ("source", "shown"),
     [
-        (MINE.replace("def mine", "def other"), "has no `mine`; its methods: other"),
+        (MINE.replace("def mine", "def other"), "has no `mine`; its models and methods: other"),
         (MINE + "\n1 +", "SyntaxError"),
         (MINE + "\nflatrate.run('glm-low')", '__name__ == "__main__"'),
         (MINE.replace("0.9**t", "0"), 'mine.py", line 5, in size'),
