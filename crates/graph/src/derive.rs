@@ -15,18 +15,35 @@ enum Partial {
     Times(Id, Id),
     /// It is the operand where the condition is as stated, and ignores it elsewhere.
     Where(Id, bool),
+    /// It is the operand where the first node is the greater, and half of it at a tie. With that
+    /// half, kinks that cancel leave the right slope.
+    Greater(Id, Id),
+}
+
+/// How the chain rule multiplies.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Products {
+    Plain,
+    /// A factor of 0 absorbs one that is not finite. These do not fuse, and so are slower.
+    Guarded,
 }
 
 impl Nodes {
     /// The derivative of `root` along the direction whose coordinates `tangent` gives.
-    pub fn directional(&mut self, root: Id, tangent: impl Fn(&mut Self, usize) -> Id) -> Id {
+    pub fn directional(
+        &mut self,
+        root: Id,
+        products: Products,
+        tangent: impl Fn(&mut Self, usize) -> Id,
+    ) -> Id {
         let mut tangents = vec![ZERO; root + 1];
         for id in self.live(&[root]) {
             tangents[id] = if let Node::Input(Input::Parameter(index)) = self[id] {
                 tangent(self, index)
             } else {
                 let partials = self.partials(id, |operand| tangents[operand] != ZERO);
-                let chain = |(operand, partial)| self.chain(tangents[operand], partial, false);
+                let chain =
+                    |(operand, partial)| self.chain(tangents[operand], partial, products, false);
                 let terms: Vec<Term> = partials.into_iter().map(chain).collect();
                 self.sum(&terms)
             };
@@ -35,7 +52,7 @@ impl Nodes {
     }
 
     /// The gradient of the mean of `root` over the rows, in the first `dim` parameters.
-    pub fn gradient(&mut self, root: Id, dim: usize) -> Vec<Id> {
+    pub fn gradient(&mut self, root: Id, products: Products, dim: usize) -> Vec<Id> {
         let live = self.live(&[root]);
         let mut varies = vec![false; root + 1];
         for &id in &live {
@@ -53,7 +70,7 @@ impl Nodes {
             }
             let chooses = matches!(self[id], Node::Apply(op, _) if op.chooses());
             for (operand, partial) in self.partials(id, |id| adjoint != ZERO && varies[id]) {
-                let term = self.chain(adjoint, partial, below_choice[id]);
+                let term = self.chain(adjoint, partial, products, below_choice[id]);
                 let leaves_rows = self.is_row(id) && !self.is_row(operand);
                 adjoints[operand].push(if leaves_rows { self.mean(term) } else { term });
                 below_choice[operand] |= below_choice[id] || chooses;
@@ -63,8 +80,12 @@ impl Nodes {
     }
 
     /// `change` times `partial`. If `gated`, no change gives 0 even where the partial is NaN.
-    fn chain(&mut self, change: Id, partial: Partial, gated: bool) -> Term {
+    fn chain(&mut self, change: Id, partial: Partial, products: Products, gated: bool) -> Term {
         let whole = match partial {
+            Partial::Times(a, b) if products == Products::Guarded => {
+                let factor = self.guarded_product(a, b);
+                self.guarded_product(change, factor)
+            }
             Partial::Times(a, b) if gated && (self.can_fail(a) || self.can_fail(b)) => {
                 let factor = self.product(a, b);
                 self.apply(Op::Gate, &[change, factor])
@@ -75,8 +96,16 @@ impl Nodes {
             Partial::Times(a, b) => return [change, a, b],
             Partial::Where(condition, true) => self.apply(Op::Select, &[condition, change, ZERO]),
             Partial::Where(condition, false) => self.apply(Op::Select, &[condition, ZERO, change]),
+            Partial::Greater(a, b) => self.apply(Op::Share, &[a, b, change]),
         };
         [whole, ONE, ONE]
+    }
+
+    fn guarded_product(&mut self, a: Id, b: Id) -> Id {
+        match [a, b].iter().any(|&id| self.value(id).is_some_and(f64::is_finite)) {
+            true => self.product(a, b),
+            false => self.apply(Op::GuardedProduct, &[a, b]),
+        }
     }
 
     /// The partial derivatives of a node in those of its operands that are `wanted`.
@@ -118,7 +147,7 @@ impl Nodes {
             }
             (Op::Sigmoid, _) => self.sum(&[[ONE, id, ONE], [MINUS_ONE, id, id]]),
             (Op::Softplus, _) => self.apply(Op::Sigmoid, &[a]),
-            (Op::Relu, _) => return Some(Partial::Where(id, true)),
+            (Op::Relu, _) => return Some(Partial::Greater(a, ZERO)),
             (Op::Pow, 0) => {
                 let lowered = self.sum(&[[ONE, b, ONE], [MINUS_ONE, ONE, ONE]]);
                 return Some(Partial::Times(b, self.apply(Op::Pow, &[a, lowered])));
@@ -128,11 +157,12 @@ impl Nodes {
                 let base = self.apply(Op::Select, &[a, a, ONE]);
                 return Some(Partial::Times(id, self.apply(Op::Ln, &[base])));
             }
-            (Op::Min, _) => return Some(Partial::Where(self.apply(Op::Less, &[a, b]), place == 0)),
-            (Op::Max, _) => return Some(Partial::Where(self.apply(Op::Less, &[b, a]), place == 0)),
+            (Op::Max, 0) | (Op::Min, 1) | (Op::Share, 2) => return Some(Partial::Greater(a, b)),
+            (Op::Max | Op::Min, _) => return Some(Partial::Greater(b, a)),
+            (Op::GuardedProduct, _) => [b, a][place],
             (Op::Select, 1 | 2) => return Some(Partial::Where(a, place == 1)),
             (Op::Gate, _) => unreachable!("gradients are not differentiated"),
-            (Op::Exp | Op::ShiftedExp | Op::Shift | Op::Select, _) => return None,
+            (Op::Exp | Op::ShiftedExp | Op::Shift | Op::Select | Op::Share, _) => return None,
             (Op::Less | Op::LessEqual | Op::Equal, _) => return None,
         };
         Some(Partial::Times(slope, ONE))

@@ -67,6 +67,12 @@ pub(crate) fn apply<S: Simd>(simd: S, tile: &mut Tile, op: Op, reads: &[Slot], t
         Op::LessEqual => short!(a 0, b 1 => a.simd_le(b).select(one, zero)),
         Op::Equal => short!(a 0, b 1 => a.simd_eq(b).select(one, zero)),
         Op::Gate => long!(a 0, b 1 => gate(a, b)),
+        Op::GuardedProduct => {
+            short!(a 0, b 1 => (a.simd_eq(zero) | b.simd_eq(zero)).select(zero, a * b))
+        }
+        Op::Share => {
+            short!(a 0, b 1, c 2 => a.simd_lt(b).select(zero, a.simd_eq(b).select(c * 0.5, c)))
+        }
         Op::Select => short!(a 0, b 1, c 2 => a.simd_eq(zero).select(c, b)),
     }
 }

@@ -80,11 +80,11 @@ impl Expr {
         sigmoid() = Sigmoid;
         /// ln(1 + eˣ), without overflow.
         softplus() = Softplus;
-        /// max(x, 0). Its slope at 0 is 0.
+        /// max(x, 0). Its slope at 0 is ½.
         relu() = Relu;
-        /// The lesser, or NaN if either is. At a tie the derivative is that of `other`.
+        /// The lesser, or NaN if either is. At a tie the derivative is the mean of the two.
         min(other) = Min;
-        /// The greater, or NaN if either is. At a tie the derivative is that of `other`.
+        /// The greater, or NaN if either is. At a tie the derivative is the mean of the two.
         max(other) = Max;
         /// 1 where x < `other`, otherwise 0.
         less(other) = Less;

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 
 use crate::builder::Tape;
+use crate::derive::Products;
 use crate::fuse::fuse;
 use crate::nodes::{Id, Input, Node, Nodes, ONE, Term, ZERO};
 use crate::op::Op;
@@ -24,7 +25,8 @@ pub struct Graph {
     row: Vec<Id>,
     /// A row's loss plus the penalty.
     objective: Id,
-    programs: [OnceLock<Program>; 6],
+    has_penalty: bool,
+    programs: [[OnceLock<Program>; 2]; 6],
 }
 
 /// What a program computes.
@@ -53,6 +55,7 @@ impl Graph {
     ) -> Result<Self, GraphError> {
         check(tape, &row, loss, penalty).map_err(GraphError::Invalid)?;
         let mut nodes = tape.nodes.clone();
+        let has_penalty = penalty != ZERO;
         let size = nodes.input(Input::Size);
         let penalty = nodes.apply(Op::Select, &[size, penalty, ZERO]);
         let mut row = [row, vec![nodes.sum(&[[ONE, loss, ONE], [ONE, penalty, ONE]])]].concat();
@@ -61,7 +64,7 @@ impl Graph {
         let objective = row.pop().expect("it was appended");
         let (blocks, variates) = (tape.blocks.clone(), tape.variates.clone());
         let (dim, programs) = (tape.dim(), Default::default());
-        Ok(Self { nodes, blocks, variates, dim, row, objective, programs })
+        Ok(Self { nodes, blocks, variates, dim, row, objective, has_penalty, programs })
     }
 
     /// The number of parameters.
@@ -72,6 +75,11 @@ impl Graph {
     /// The numbers in a row.
     pub fn width(&self) -> usize {
         self.row.len()
+    }
+
+    /// Whether something is added to the mean loss.
+    pub fn has_penalty(&self) -> bool {
+        self.has_penalty
     }
 
     /// The parts of θ, in order.
@@ -117,10 +125,14 @@ impl Graph {
     }
 
     pub(crate) fn program(&self, task: Task) -> &Program {
-        self.programs[task as usize].get_or_init(|| self.compile(task))
+        self.program_with(task, Products::Plain)
     }
 
-    fn compile(&self, task: Task) -> Program {
+    pub(crate) fn program_with(&self, task: Task, products: Products) -> &Program {
+        self.programs[task as usize][products as usize].get_or_init(|| self.compile(task, products))
+    }
+
+    fn compile(&self, task: Task, products: Products) -> Program {
         let (mut nodes, objective) = (self.nodes.clone(), self.objective);
         let (mut totals, mut results) = (Vec::new(), Vec::new());
         if matches!(task, Task::Value | Task::ValueGradient) {
@@ -134,17 +146,18 @@ impl Graph {
             }
             Task::Value => {}
             Task::Gradient | Task::ValueGradient => {
-                results.extend(nodes.gradient(objective, self.dim));
+                results.extend(nodes.gradient(objective, products, self.dim));
             }
             Task::Product => {
-                let slope = nodes.directional(objective, |nodes, j| nodes.input(Input::Tangent(j)));
-                results = nodes.gradient(slope, self.dim);
+                let slope = nodes
+                    .directional(objective, products, |nodes, j| nodes.input(Input::Tangent(j)));
+                results = nodes.gradient(slope, products, self.dim);
             }
             Task::Hessian => {
                 for i in 0..self.dim {
-                    let slope =
-                        nodes.directional(objective, |_, j| if i == j { ONE } else { ZERO });
-                    results.extend(nodes.gradient(slope, i + 1));
+                    let slope = nodes
+                        .directional(objective, products, |_, j| if i == j { ONE } else { ZERO });
+                    results.extend(nodes.gradient(slope, products, i + 1));
                 }
             }
         }

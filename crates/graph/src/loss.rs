@@ -7,6 +7,7 @@ use flatrate_core::{Curvature, Mat, Objective};
 use flatrate_kernels::{Chunk, Pass, Source};
 
 use crate::Graph;
+use crate::derive::Products;
 use crate::graph::Task;
 use crate::program::{Inputs, Prepared};
 use crate::total::Total;
@@ -61,10 +62,13 @@ impl Loss {
         Pass { source: &*self.source, parallel: self.parallel }
     }
 
-    fn prepare(&self, task: Task, theta: &[f64], tangent: &[f64]) -> Prepared<'_> {
+    fn prepare(&self, task: Task, theta: &[f64]) -> Prepared<'_> {
+        self.graph.program(task).prepare(self.inputs(theta, &[]))
+    }
+
+    fn inputs<'a>(&self, theta: &'a [f64], tangent: &'a [f64]) -> Inputs<'a> {
         assert_eq!(theta.len(), self.dim(), "θ has the wrong dimension");
-        let inputs = Inputs { theta, tangent, truth: &[], size: self.size };
-        self.graph.program(task).prepare(inputs)
+        Inputs { theta, tangent, truth: &[], size: self.size }
     }
 
     fn reference_total(&self, chunk: Chunk) -> Total {
@@ -72,7 +76,7 @@ impl Loss {
             return Total::default();
         };
         *totals[chunk.index].get_or_init(|| {
-            let total = self.prepare(Task::Value, theta, &[]).add_chunk(chunk, &mut []);
+            let total = self.prepare(Task::Value, theta).add_chunk(chunk, &mut []);
             if total.error.is_finite() { total } else { Total::default() }
         })
     }
@@ -83,13 +87,27 @@ impl Loss {
         (results[0] - constant) + (results[1] - rest) + mean
     }
 
-    /// The results of a task that needs no value.
+    /// The results of a task that needs no value. Where the value is finite and they are not, the
+    /// chain rule may have met 0·∞, so the pass is made again with guarded products.
     fn derivatives(&self, task: Task, theta: &[f64], tangent: &[f64]) -> Vec<f64> {
-        let prepared = self.prepare(task, theta, tangent);
+        let inputs = self.inputs(theta, tangent);
+        let plain = self.results(task, Products::Plain, inputs);
+        match !are_finite(&plain) && self.value(theta).is_finite() {
+            true => self.results(task, Products::Guarded, inputs),
+            false => plain,
+        }
+    }
+
+    fn results(&self, task: Task, products: Products, inputs: Inputs) -> Vec<f64> {
+        let prepared = self.graph.program_with(task, products).prepare(inputs);
         let mut means = vec![0.0; prepared.program.schedule.means.len()];
         self.pass().mean(&mut means, &|chunk, sums| _ = prepared.add_chunk(chunk, sums));
         prepared.finish(&means)
     }
+}
+
+fn are_finite(numbers: &[f64]) -> bool {
+    numbers.iter().all(|x| x.is_finite())
 }
 
 impl Objective for Loss {
@@ -98,14 +116,19 @@ impl Objective for Loss {
     }
 
     fn value_gradient(&self, theta: &[f64], gradient: &mut [f64]) -> f64 {
-        let prepared = self.prepare(Task::ValueGradient, theta, &[]);
+        let prepared = self.prepare(Task::ValueGradient, theta);
         let mut means = vec![0.0; 1 + prepared.program.schedule.means.len()];
         self.pass().mean(&mut means, &|chunk, sums| {
             sums[0] += prepared.add_chunk(chunk, &mut sums[1..]).minus(self.reference_total(chunk));
         });
         let results = prepared.finish(&means[1..]);
         gradient.copy_from_slice(&results[2..]);
-        self.value_from(means[0], &results)
+        let value = self.value_from(means[0], &results);
+        if value.is_finite() && !are_finite(gradient) {
+            let inputs = self.inputs(theta, &[]);
+            gradient.copy_from_slice(&self.results(Task::Gradient, Products::Guarded, inputs));
+        }
+        value
     }
 
     fn curvature<'a>(&'a self, theta: &[f64]) -> Curvature<'a> {
@@ -132,7 +155,7 @@ impl Objective for Loss {
 
     fn values(&self, points: &[f64], values: &mut [f64]) {
         for (points, values) in points.chunks(POINTS * self.dim()).zip(values.chunks_mut(POINTS)) {
-            let prepare = |theta| self.prepare(Task::Value, theta, &[]);
+            let prepare = |theta| self.prepare(Task::Value, theta);
             let prepared: Vec<_> = points.chunks(self.dim()).map(prepare).collect();
             self.pass().mean(values, &|chunk, sums| {
                 let reference = self.reference_total(chunk);

@@ -29,6 +29,10 @@ pub(crate) enum Op {
     Equal,
     /// a·b, but 0 where a is 0, whatever b is.
     Gate,
+    /// a·b, but 0 where either is 0, whatever the other is.
+    GuardedProduct,
+    /// The share of c that goes to a in max(a, b): all, none, or half at a tie.
+    Share,
     /// b where a is not 0, otherwise c.
     Select,
 }
@@ -61,6 +65,8 @@ impl Op {
             Self::LessEqual => f64::from(a <= b),
             Self::Equal => f64::from(a == b),
             Self::Gate => either(a == 0.0, 0.0, a * b),
+            Self::GuardedProduct => either(a == 0.0 || b == 0.0, 0.0, a * b),
+            Self::Share => either(a < b, 0.0, either(a == b, 0.5 * c, c)),
             Self::Select => either(a == 0.0, c, b),
         }
     }
@@ -68,8 +74,8 @@ impl Op {
     pub fn arity(self) -> usize {
         use Op::*;
         match self {
-            Select | Shift => 3,
-            ShiftedExp | Pow | Min | Max | Less | LessEqual | Equal | Gate => 2,
+            Select | Shift | Share => 3,
+            ShiftedExp | Pow | Min | Max | Less | LessEqual | Equal | Gate | GuardedProduct => 2,
             _ => 1,
         }
     }
@@ -81,7 +87,7 @@ impl Op {
 
     /// Whether it takes one of its arguments and ignores another.
     pub fn chooses(self) -> bool {
-        matches!(self, Self::Relu | Self::Min | Self::Max | Self::Select)
+        matches!(self, Self::Relu | Self::Min | Self::Max | Self::Select | Self::Share)
     }
 
     /// Whether a sum of its values is the logarithm of a product.
