@@ -17,7 +17,8 @@ const MOST_STEPS: usize = 10_000;
 /// How often a point that fails the check is a new start.
 const MOST_RESUMPTIONS: usize = 3;
 const UNKNOWN_CRITERION: &str = "no standard errors, since the loss is not known to be a \
-    log-likelihood or least squares; if it is one, give the model that `criterion`";
+    log-likelihood or least squares; with a penalty it is neither, and without one the model's \
+    `criterion` can say which it is";
 const NO_STANDARD_ERRORS: &str = "no standard errors: the Hessian at the optimum is singular, or too nearly so to be measured, and other θ may fit as well; look for dependent columns or redundant parameters";
 
 pub(crate) fn fit(mut inspected: Inspected, family: &dyn Family, options: &Options) -> Result<Fit> {

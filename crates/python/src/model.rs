@@ -40,6 +40,11 @@ struct Hooks {
 }
 
 impl Hooks {
+    fn criterion(&self) -> Option<Criterion> {
+        let is_least_squares = self.is_least_squares?;
+        Some(if is_least_squares { Criterion::LeastSquares } else { Criterion::Likelihood })
+    }
+
     fn draw_truth(&self, seed: Seed) -> Vec<f64> {
         faulting(|py| vector(&self.truth.bind(py).call1((seed.bytes(),))?, self.dim, "the truth"))
     }
@@ -62,6 +67,7 @@ pub fn model(_: &Bound<PyAny>, instance: Bound<PyAny>) -> PyResult<Box<dyn Model
     let traced = hooks.graph.as_ref().map(|graph| {
         let shared = hooks.clone();
         let traced = Traced::new(graph.get().0.clone(), move |seed| shared.draw_truth(seed));
+        let traced = hooks.criterion().into_iter().fold(traced, Traced::with_criterion);
         hooks.reference.clone().into_iter().fold(traced, Traced::with_reference)
     });
     Ok(Box::new(PythonModel { hooks, traced }))
@@ -133,11 +139,9 @@ impl Model for PythonModel {
 
 impl Fittable for PythonModel {
     fn criterion(&self) -> Criterion {
-        match (self.hooks.is_least_squares, &self.traced) {
-            (Some(true), _) => Criterion::LeastSquares,
-            (Some(false), _) => Criterion::Likelihood,
-            (None, Some(traced)) => traced.criterion(),
-            (None, None) => Criterion::Other,
+        match &self.traced {
+            Some(traced) => traced.criterion(),
+            None => self.hooks.criterion().unwrap_or(Criterion::Other),
         }
     }
 
@@ -156,7 +160,11 @@ impl Fittable for PythonModel {
     }
 
     fn has_response(&self) -> bool {
-        self.hooks.has_response || self.criterion() == Criterion::LeastSquares
+        self.hooks.has_response
+            || match &self.traced {
+                Some(traced) => traced.has_response(),
+                None => self.criterion() == Criterion::LeastSquares,
+            }
     }
 
     fn parameters(&self, features: &[String]) -> Result<Vec<String>, String> {

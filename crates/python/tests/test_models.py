@@ -166,3 +166,19 @@ def test_the_page_takes_a_model_to_a_verdict(tmp_path: Path) -> None:
     ran = script(tmp_path, "\n".join(re.findall(r"```python\n(.*?)\n```", page, re.DOTALL)))
     assert ran.returncode == 0 and not ran.stderr, ran.stderr
     assert "1 claim: confirmed" in ran.stdout
+
+
+@pytest.mark.parametrize("criterion", [None, "least_squares", "likelihood"])
+@pytest.mark.parametrize("ridge", [0, 0.1])
+def test_a_penalised_fit_has_no_standard_errors(criterion: str | None, ridge: float) -> None:
+    def penalty(self: Any, theta: Any) -> Any:
+        return ridge * np.sum(theta["slope"] ** 2) / 2
+
+    model = flatrate.model(type("Ridge", (Line,), {"penalty": penalty, "criterion": criterion}))
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=100)
+    y = 3 * x + rng.normal(size=100)
+    found = flatrate.fit({"x": x, "y": y}, model, dim=1)
+    assert found.theta["slope"] == pytest.approx(np.cov(x, y, ddof=0)[0, 1] / (x.var() + ridge))
+    assert (found.standard_errors is None) == (ridge > 0)
+    assert any("penalty" in note for note in found.details["notes"]) == (ridge > 0)

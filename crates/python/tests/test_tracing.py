@@ -85,6 +85,69 @@ def test_every_operation_has_the_derivatives_of_jax() -> None:
         assert plain == pytest.approx(wanted[0], abs=1e-10), formula
 
 
+def derivatives(loss: Any, rows: Any, theta: Any) -> Any:
+    graph = graph_of(np.zeros(len(theta)), lambda _, draw: draw.normal(len(rows[0])), loss)
+    return graph.derivatives(rows, theta)
+
+
+@pytest.mark.parametrize(
+    ("formula", "slope"),
+    [
+        ("np.maximum(z, 0) - z + np.log1p(np.exp(-abs(z)))", -0.5),
+        ("-np.minimum(z, 0) + np.log1p(np.exp(-abs(z)))", -0.5),
+        ("np.maximum(z, 3 * z)", 2),
+        ("np.minimum(z, 3 * z)", 2),
+        ("flatrate.relu(z) - flatrate.relu(-z)", 1),
+        ("np.maximum(w[0], 0) * x[0]", 0.5),
+        ("abs(z)", 0),
+    ],
+)
+def test_the_slope_at_a_kink_is_the_mean_of_both_sides(formula: str, slope: float) -> None:
+    loss = eval(f"lambda w, x: (z := w @ x) * 0 + {formula}")
+    assert derivatives(loss, [[1.0], [3.0]], [0.0])[1] == pytest.approx([2 * slope])
+
+
+@pytest.mark.parametrize(
+    ("loss", "flat_row"),
+    [
+        (lambda w, x: (x[1] - 5 / (1 + (x[0] / w[0]) ** w[1])) ** 2, [0, 1]),
+        (lambda w, x: np.exp(-(np.linalg.norm(w * x) ** 2)), [0, 0]),
+        (lambda w, x: np.sqrt(w @ x), [0, 0]),
+        (lambda w, x: np.exp(-np.exp(w @ x)), [900, 1]),
+        (lambda w, x: flatrate.sigmoid(w @ x) ** x[1], [-900, 0]),
+        (lambda w, x: 1 / (1 + np.exp(-w @ x)), [-900, 0]),
+    ],
+)
+def test_a_row_whose_loss_is_flat_adds_nothing_to_derivatives(loss: Any, flat_row: Any) -> None:
+    alone, both = (derivatives(loss, [[0.5, 1], *more], [2, 0.7]) for more in ([], [flat_row]))
+    for order in (1, 2):
+        np.testing.assert_allclose(both[order], np.array(alone[order]) / 2, 1e-12, equal_nan=False)
+
+
+def test_a_slope_that_is_infinite_stays_so() -> None:
+    assert derivatives(lambda w, x: np.sqrt(w @ x), [[1.0]], [0.0])[1] == [math.inf]
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        *each("np.isscalar({}) + 1", "x@w x[0] x x[:1] x[0]>0"),
+        *each("np.{}(x > 0, x > -1)", "dot matmul inner hypot"),
+        "np.dot(x > 0, x)",
+        "np.einsum('i,i', x > 0, x > -1)",
+        "np.tensordot(x > 0, x > -1, 1)",
+        "np.outer(x > 0, x > 0) @ np.outer(x > -1, x > 0)",
+        "np.kron(x > 0, x > 0) + np.kron(x > 0, x > -1)",
+        "np.square(x > 0) + np.square(x > -1)",
+        "np.cumsum(x > 0)",
+    ],
+)
+def test_scalars_and_booleans_are_numpys(formula: str) -> None:
+    loss = eval(f"lambda w, x: np.sum({formula}) * w[0]")
+    theta, row = np.ones(3), np.array([1, 2, -0.5])
+    assert derivatives(loss, [row], theta)[0] == pytest.approx(loss(theta, row), rel=1e-3)
+
+
 def test_python_and_rust_give_the_same_graph() -> None:
     def row(truth: Any, draw: Any) -> Any:
         x = draw.normal(3)
@@ -177,6 +240,7 @@ def assigning(w: Any, x: Any) -> Any:
         (lambda w, x: (w - x) ** 2, 0, "shape (2,); use np.sum"),
         (lambda w: w[0], 0, "one for each array"),
         (lambda w, x: np.sum([w[0] > 0, x[0] > 0]), 0, "np.stack"),
+        (lambda w, x: np.diff(x > 0) * w[0], 0, "a[1:] != a[:-1]"),
         (lambda w, x: None, 0, "real numbers"),
         (lambda w, x: np.sum(np.ones((2000, 1)) * (w @ x * np.ones(2000))), 0, "too large"),
         (swallowing, 2, "np.exp"),

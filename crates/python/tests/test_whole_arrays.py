@@ -72,6 +72,9 @@ def test_a_fit_is_least_squares() -> None:
     [
         (lambda v, g, n: (v, 2 * g), "is not that of its value"),
         (lambda v, g, n: (v, g * np.where(np.arange(len(g)) == 2, 1.01, 1)), r"in slope\[2\]"),
+        (lambda v, g, n: (v + 1e9, 2 * g), "Leave out of the value any constant|is not that of"),
+        (lambda v, g, n: (v + 1e12, 2 * g), "Leave out of the value any constant"),
+        (lambda v, g, n: (v + 1e9, g), "Leave out of the value any constant"),
         (lambda v, g, n: (v, g * np.nan), "not finite"),
         (lambda v, g, n: (n * v, n * g), "their mean"),
         (lambda v, g, n: (v, g.astype(np.float32)), "32 bits"),
@@ -90,7 +93,7 @@ def test_a_wrong_gradient_is_refused(spoil: Any, cause: str, dim: int) -> None:
 
 
 @pytest.mark.parametrize("dim", [1, 4, 60])
-@pytest.mark.parametrize(("scale", "constant"), [(1, 0), (1e-9, 0), (1e9, 0), (1, 1e8)])
+@pytest.mark.parametrize(("scale", "constant"), [(1, 0), (1e-9, 0), (1e9, 0), (1, 1e3)])
 @pytest.mark.parametrize("unit", [1e-4, 1, 1e4])
 def test_a_right_one_with_kinks_is_not(
     dim: int, scale: float, constant: float, unit: float

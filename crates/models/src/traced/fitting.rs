@@ -10,10 +10,11 @@ use super::Traced;
 
 impl Fittable for Traced {
     fn criterion(&self) -> Criterion {
-        self.criterion.unwrap_or_else(|| match self.is_half_squared_residual() {
-            true => Criterion::LeastSquares,
-            false => Criterion::Other,
-        })
+        if self.graph.has_penalty() { Criterion::Other } else { self.criterion_of_rows() }
+    }
+
+    fn has_response(&self) -> bool {
+        self.criterion_of_rows() == Criterion::LeastSquares
     }
 
     fn loss(&self, matrix: Arc<Mat<f64>>) -> Box<dyn Objective> {
@@ -41,6 +42,14 @@ impl Fittable for Traced {
 }
 
 impl Traced {
+    /// What the loss is without its penalty.
+    pub(super) fn criterion_of_rows(&self) -> Criterion {
+        self.criterion.unwrap_or_else(|| match self.is_half_squared_residual() {
+            true => Criterion::LeastSquares,
+            false => Criterion::Other,
+        })
+    }
+
     /// Whether the loss is ½(y − m)² in the last field y, judged on some rows of the model.
     fn is_half_squared_residual(&self) -> bool {
         let (seed, width) = (Seed::new(0).child("criterion"), self.graph.width());

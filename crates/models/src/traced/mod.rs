@@ -95,6 +95,7 @@ impl Traced {
 
     /// States what the loss is, for the standard errors of a fit. Otherwise it is least squares if
     /// it is half the squared residual of the last field, and else has no standard errors.
+    /// With a penalty it has none, whatever is stated.
     pub fn with_criterion(self, criterion: Criterion) -> Self {
         Self { criterion: Some(criterion), ..self }
     }
@@ -181,7 +182,7 @@ impl Model for Traced {
     }
 
     fn fitting(&self) -> Option<Box<dyn Fittable>> {
-        let criterion = self.criterion();
+        let criterion = self.criterion_of_rows();
         Some(Box::new(self.clone().with_criterion(criterion)))
     }
 

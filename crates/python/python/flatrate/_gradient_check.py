@@ -12,6 +12,8 @@ from ._whole_arrays import SINGLE_PRECISION, Function, WholeArrays
 _STEPS = (1e-5, 1e-6, 1e-4, 1e-7, 1e-3, 1e-8, 1e-9)
 _TOLERANCE = 1e-5
 _ROUNDING = 16 * np.finfo(float).eps
+# The check shows little at a point where rounding excuses more than this share of the gradient.
+_MOST_EXCUSED = 0.01
 # With more coordinates than this, they are tested in this many random groups.
 _MOST_DIRECTIONS = 24
 
@@ -41,6 +43,24 @@ def check_gradient(model: WholeArrays, centres: list[Vector], spread: float) -> 
     ]
     if len(faults) > 1:
         raise Error(f"the gradient of `value_and_grad` is not that of its value: {faults[0]}")
+    if sum(_can_be_checked(loss, point) for point in points) < 2:
+        raise Error(
+            "the gradient of `value_and_grad` cannot be checked, since near the truth the value "
+            f"({values[0]:.6g}) is so large beside its changes that rounding hides them. Leave out "
+            "of the value any constant that does not depend on theta"
+        )
+
+
+def _can_be_checked(loss: Function, theta: Vector) -> bool:
+    value, gradient = loss(theta)
+    slope = np.linalg.norm(gradient * np.maximum(np.abs(theta), 1))
+    return bool(_noise(value, _STEPS[0]) <= _MOST_EXCUSED * slope)
+
+
+def _noise(value: float, step: float) -> float:
+    """The rounding error that is excused in a slope from differences."""
+    # Only a longer step is excused its rounding, or the shortest would excuse anything.
+    return float(_ROUNDING * abs(value) / max(step, _STEPS[0]))
 
 
 def _fault(loss: Function, theta: Vector, names: list[str], rng: np.random.Generator) -> str | None:
@@ -64,8 +84,7 @@ def _mismatch(
     for step in _STEPS:
         ahead, behind = (loss(theta + sign * step * direction)[0] for sign in (1, -1))
         slopes.append((ahead - behind) / (2 * step))
-        # Only a longer step is excused its rounding, or the shortest would excuse anything.
-        noise = _ROUNDING * abs(ahead) / max(step, 1e-5)
+        noise = _noise(ahead, step)
         allowed = _TOLERANCE * abs(stated) + _TOLERANCE**2 * np.linalg.norm(gradient) + noise
         if abs(slopes[-1] - stated) <= allowed:
             return None

@@ -28,7 +28,7 @@ def softplus(x: Any) -> Any:
 
 
 def relu(x: Any) -> Any:
-    """max(x, 0). Its slope at 0 is 0."""
+    """max(x, 0). Its slope at 0 is ½."""
     return apply("maximum", x, 0) if _is_traced(x) else np.maximum(x, 0.0)
 
 

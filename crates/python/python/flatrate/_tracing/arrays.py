@@ -88,8 +88,10 @@ def _matmul(a: Any, b: Any) -> Symbol:
     if not a.ndim or not b.ndim or a.shape[-1] != b.shape[-min(b.ndim, 2)]:
         refuse(f"arrays of shapes {a.shape} and {b.shape} have no matrix product")
     if b.ndim == 1:
-        return total(apply("multiply", a, b), -1)
-    return total(apply("multiply", a[..., None], b[..., None, :, :] if a.ndim > 1 else b), -2)
+        sums = total(apply("multiply", a, b), -1)
+    else:
+        sums = total(apply("multiply", a[..., None], b[..., None, :, :] if a.ndim > 1 else b), -2)
+    return as_boolean(sums) if a.is_boolean and b.is_boolean else sums
 
 
 def _dot(a: Any, b: Any) -> Any:
@@ -104,7 +106,20 @@ def _by_elements(function: Any, *arguments: Any, **options: Any) -> Symbol:
     plain = [
         np.asarray(each.astype(float)) if isinstance(each, Symbol) else each for each in arguments
     ]
-    return lift(function(*plain, **options))
+    result = lift(function(*plain, **options))
+    stand_ins = [
+        np.zeros(each.shape, bool if each.is_boolean else float)
+        if isinstance(each, Symbol)
+        else each
+        for each in arguments
+    ]
+    # Some of these count booleans, and others give booleans.
+    has_booleans = any(isinstance(each, Symbol) and each.is_boolean for each in arguments)
+    if not has_booleans or np.asarray(function(*stand_ins, **options)).dtype != bool:
+        return result
+    if function is np.diff:
+        refuse("np.diff of comparisons cannot be traced; write a[1:] != a[:-1]")
+    return as_boolean(result)
 
 
 def _move_one(function: Any, x: Any, *arguments: Any, **options: Any) -> Any:

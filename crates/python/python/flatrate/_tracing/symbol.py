@@ -1,6 +1,7 @@
 """An array of numbers that are not known yet. NumPy hands its functions over to it."""
 
 import math
+import numbers
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
@@ -28,6 +29,8 @@ class Symbol(NDArrayOperatorsMixin):
     def __init__(self, handles: ArrayLike, is_boolean: bool = False) -> None:
         self.handles: NDArray[np.int64] = np.asarray(handles, dtype=np.int64)
         self.is_boolean, self.recording = is_boolean, current()
+        if not self.handles.ndim:
+            self.__class__ = ScalarSymbol
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -157,6 +160,11 @@ class Symbol(NDArrayOperatorsMixin):
 
     def __array_function__(self, function: Any, _: object, arguments: Any, options: Any) -> Any:
         return _call(function.__name__, arguments, options)
+
+
+@numbers.Number.register
+class ScalarSymbol(Symbol):
+    """One number. `np.isscalar` hands nothing over, and goes by the type alone."""
 
 
 def _is_real(dtype: Any) -> bool:
