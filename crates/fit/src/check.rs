@@ -7,7 +7,7 @@ use flatrate_core::{Objective, Status};
 
 use crate::family::Loss;
 use crate::remeasure::Site;
-use crate::scale::LikelihoodScale;
+use crate::scale::{LikelihoodScale, SAME_OPTIMUM};
 
 /// A gain per row below this share of the noise leaves θ within 10⁻⁶ noise units of the optimum.
 pub(super) const NEGLIGIBLE_GAIN: f64 = 1e-12;
@@ -43,6 +43,16 @@ impl Quadratic {
         let remeasured = if loss.is_standardized() { None } else { site.remeasure(&model) };
         let is_accurate = loss.is_standardized() || remeasured.is_some();
         Some(Self { theta: theta.to_vec(), value, model: remeasured.unwrap_or(model), is_accurate })
+    }
+
+    /// Whether the loss has fallen along the ray from 0 and does not rise further out, as the
+    /// logistic loss of separable rows does. Its infimum then lies at infinity.
+    pub fn recedes(&self, objective: &dyn Objective, scale: LikelihoodScale) -> bool {
+        let rise = |factor: f64| {
+            let theta: Vec<f64> = self.theta.iter().map(|x| factor * x).collect();
+            scale.gap(objective.value(&theta), self.value)
+        };
+        !self.is_accurate && rise(2.0) < SAME_OPTIMUM && rise(1e-30) > 1.0
     }
 
     /// A point whose loss is lower by more than `tolerance`, and what that shows this one to be.

@@ -184,7 +184,8 @@ pub(crate) fn verdict(
 ) -> std::result::Result<Quadratic, (Option<Vec<f64>>, Status)> {
     let estimate = loss.unpack(theta);
     let quadratic = Quadratic::at(loss, theta, scale);
-    let quadratic = quadratic.filter(|_| !scale.has_collapsed(&estimate));
+    let quadratic = quadratic
+        .filter(|at| !scale.has_collapsed(&estimate) && !at.recedes(loss.objective(), scale));
     let quadratic = quadratic.ok_or((None, Status::Diverged))?;
     match quadratic.lower_point(loss.objective(), scale.tolerance(quadratic.value, &estimate)) {
         Some((lower, status)) => Err((Some(lower), status)),

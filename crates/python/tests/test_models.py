@@ -182,3 +182,24 @@ def test_a_penalised_fit_has_no_standard_errors(criterion: str | None, ridge: fl
     assert found.theta["slope"] == pytest.approx(np.cov(x, y, ddof=0)[0, 1] / (x.var() + ridge))
     assert (found.standard_errors is None) == (ridge > 0)
     assert any("penalty" in note for note in found.details["notes"]) == (ridge > 0)
+
+
+def test_separable_rows_have_no_logistic_fit() -> None:
+    @flatrate.model
+    class Logistic:
+        criterion = "likelihood"
+
+        def truth(self, rng: Any) -> Any:
+            return np.ones(1)
+
+        def row(self, truth: Any, draw: Any) -> Any:
+            x = draw.normal(1)
+            return x, draw.uniform() < flatrate.sigmoid(x @ truth)
+
+        def loss(self, theta: Any, x: Any, y: Any) -> Any:
+            return np.logaddexp(0, x @ theta) - y * (x @ theta)
+
+    x = np.random.default_rng(0).normal(size=200)
+    with pytest.warns(UserWarning, match="diverged"):
+        assert not flatrate.fit({"x": x, "y": 1.0 * (x > 0)}, Logistic).success
+    assert flatrate.fit({"x": x, "y": 1.0 * (x > 0.3)}, Logistic).success
