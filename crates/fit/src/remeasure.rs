@@ -45,8 +45,11 @@ impl Site<'_> {
                 |v: &[f64]| (&basis * faer::ColRef::from_slice(v)).iter().copied().collect();
             let model = QuadraticModel::new(self.gradient, &hessian, direction)?;
             if model.axes.iter().all(|axis| (0.5..2.0).contains(&axis.curvature.abs())) {
-                let error = self.hessian(&basis, SECOND_STEP * step) - hessian;
-                return (error.norm_l2() < AGREEMENT).then_some(model);
+                let error = self.hessian(&basis, SECOND_STEP * step) - &hessian;
+                // Richardson's extrapolation removes the part that goes as the step's square.
+                let refined = &hessian + &error / (1.0 - SECOND_STEP * SECOND_STEP);
+                let refined = QuadraticModel::new(self.gradient, &refined, direction);
+                return refined.filter(|_| error.norm_l2() < AGREEMENT);
             }
             basis = self.whitening(&model)?;
         }
