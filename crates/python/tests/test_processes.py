@@ -85,6 +85,10 @@ assert sweep(scaled, threads=2).trials.query("optimizer == 'scaled'").error_last
 )
 def test_ctrl_c_stops_a_sweep_and_the_interpreter_goes_on(tmp_path: Path, stuck: str) -> None:
     (tmp_path / "script.py").write_text(HEAD + f"""
+# A background job inherits a SIGINT that is ignored.
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 def endless(loss, theta):
     print("running", flush=True)
     while True:
